@@ -1,0 +1,219 @@
+//! JSON with one meaning: a strict reader, and the canonical writer of RFC 8785.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::Serialize;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+/// The largest integer that every JSON reader holds exactly.
+pub const MAX_INTEGER: u64 = (1 << 53) - 1;
+
+/// The deepest nesting of any file or message that answerd reads.
+pub const MAX_DEPTH: usize = 120;
+
+#[derive(Debug, thiserror::Error)]
+pub enum JsonError {
+    #[error("the JSON is nested more than {0} levels deep")]
+    TooDeep(usize),
+    #[error("{0}")]
+    Malformed(#[from] serde_json::Error),
+}
+
+/// Reads JSON, refusing repeated keys and numbers beyond ±(2^53−1). `25.0` is read as `25`.
+pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
+    let too_deep = Cell::new(false);
+    let mut reader = serde_json::Deserializer::from_slice(bytes);
+    let value = Strict { levels: max_depth, too_deep: &too_deep }.deserialize(&mut reader);
+    if too_deep.get() {
+        return Err(JsonError::TooDeep(max_depth));
+    }
+    let value = value?;
+    reader.end()?;
+    Ok(value)
+}
+
+/// [`parse`], then into a type.
+pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, JsonError> {
+    Ok(serde_json::from_value(parse(bytes, MAX_DEPTH)?)?)
+}
+
+/// The RFC 8785 bytes of a value.
+pub fn canonical(value: &Value) -> Vec<u8> {
+    let written =
+        if prints_canonically(value) { serde_json::to_vec(value) } else { serde_json_canonicalizer::to_vec(value) };
+    written.expect("a JSON value can be written")
+}
+
+/// The RFC 8785 bytes of one of our own types.
+pub fn write(value: &impl Serialize) -> Vec<u8> {
+    canonical(&to_value(value))
+}
+
+pub fn to_value(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("our types have string keys and finite numbers")
+}
+
+/// How many arrays and objects enclose the deepest value.
+pub fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// serde_json's much faster writer differs from RFC 8785 only in fractions, huge numbers and key order.
+fn prints_canonically(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.as_i64().is_some_and(|number| number.unsigned_abs() <= MAX_INTEGER),
+        Value::Array(items) => items.iter().all(prints_canonically),
+        Value::Object(fields) => {
+            fields.keys().is_sorted_by(|a, b| a.encode_utf16().le(b.encode_utf16()))
+                && fields.values().all(prints_canonically)
+        }
+        _ => true,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Strict<'a> {
+    levels: usize,
+    too_deep: &'a Cell<bool>,
+}
+
+impl Strict<'_> {
+    fn inside<E: de::Error>(self) -> Result<Self, E> {
+        self.too_deep.set(self.levels == 0);
+        Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(|| E::custom("too deep"))?, ..self })
+    }
+}
+
+fn inexact<E: de::Error>(number: impl fmt::Debug) -> E {
+    E::custom(format_args!(
+        "the number {number:?} is beyond ±(2^53−1), where JSON readers disagree; send it as a string"
+    ))
+}
+
+impl<'de> DeserializeSeed<'de> for Strict<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Strict<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
+        if value > MAX_INTEGER { Err(inexact(value)) } else { Ok(value.into()) }
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {
+        if value.unsigned_abs() > MAX_INTEGER { Err(inexact(value)) } else { Ok(value.into()) }
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
+        if value.abs() > MAX_INTEGER as f64 {
+            return Err(inexact(value));
+        }
+        Ok(if value.fract() == 0.0 { (value as i64).into() } else { value.into() })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
+        let inner = self.inside()?;
+        let mut items = Vec::new();
+        while let Some(item) = input.next_element_seed(inner)? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
+        let inner = self.inside()?;
+        let mut fields = Map::new();
+        while let Some(key) = input.next_key::<String>()? {
+            match fields.entry(key) {
+                serde_json::map::Entry::Vacant(slot) => slot.insert(input.next_value_seed(inner)?),
+                serde_json::map::Entry::Occupied(slot) => {
+                    return Err(de::Error::custom(format_args!("the key {:?} is repeated", slot.key())));
+                }
+            };
+        }
+        Ok(fields.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clean(text: &str) -> String {
+        String::from_utf8(canonical(&parse(text.as_bytes(), 64).unwrap())).unwrap()
+    }
+
+    #[test]
+    fn spellings_of_one_value_share_their_bytes() {
+        assert_eq!(clean(r#"{"b": 25.0, "a": 2e-6, "c": -0.0}"#), r#"{"a":0.000002,"b":25,"c":0}"#);
+    }
+
+    #[test]
+    fn keys_sort_by_utf16() {
+        assert_eq!(clean(r#"{"Ａ":1,"📜":2}"#), r#"{"📜":2,"Ａ":1}"#);
+    }
+
+    #[test]
+    fn ambiguous_input_is_refused() {
+        let refusal = |text: &str| parse(text.as_bytes(), 3).unwrap_err().to_string();
+        assert!(refusal(r#"{"x":{"a":1,"\u0061":2}}"#).contains(r#""a" is repeated"#));
+        for number in ["9007199254740992", "-9007199254740995", "1e30", "123456789012345678901234567890"] {
+            assert!(refusal(number).contains("as a string"), "{number}");
+        }
+        assert!(refusal("[[[[]]]]").contains("3 levels"));
+        assert!(parse(b"[[[9007199254740991]]]", 3).is_ok());
+    }
+
+    fn arbitrary(random: &mut fastrand::Rng, levels: usize) -> Value {
+        let letters = ['a', 'b', '"', '\\', '\n', '\u{1}', '\u{7f}', 'é', '\u{2028}', 'Ａ', '📜'];
+        let text = |random: &mut fastrand::Rng| -> String {
+            (0..random.usize(0..3)).map(|_| letters[random.usize(..letters.len())]).collect()
+        };
+        match random.usize(0..if levels == 0 { 4 } else { 7 }) {
+            0 => random.bool().into(),
+            1 => random.i64(-(1 << 52)..1 << 52).into(),
+            2 => (random.f64() * 10f64.powi(random.i32(-9..9))).into(),
+            3 => text(random).into(),
+            4 => (0..random.usize(0..4)).map(|_| arbitrary(random, levels - 1)).collect(),
+            _ => (0..random.usize(0..4)).map(|_| (text(random), arbitrary(random, levels - 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn the_fast_writer_agrees_with_the_full_one_and_reads_back() {
+        let mut random = fastrand::Rng::with_seed(8785);
+        for _ in 0..5000 {
+            let value = arbitrary(&mut random, 3);
+            let bytes = canonical(&value);
+            assert_eq!(bytes, serde_json_canonicalizer::to_vec(&value).unwrap());
+            assert_eq!(canonical(&parse(&bytes, 8).unwrap()), bytes);
+        }
+    }
+}

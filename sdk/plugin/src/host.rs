@@ -1,0 +1,120 @@
+//! The guest's side of the ABI, and the only `unsafe` in a plugin.
+
+use std::any::Any;
+use std::cell::Cell;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::abi::{LoadInput, LoadOutput};
+use crate::export::{Plugin, to_json};
+use crate::package::Content;
+use crate::{File, Files, Load, Package};
+
+#[link(wasm_import_module = "answerd")]
+unsafe extern "C" {
+    fn input(to: *mut u8);
+    fn output(from: *const u8, length: usize);
+    fn fail(from: *const u8, length: usize);
+    fn file_read(file: usize, to: *mut u8);
+    fn library_open(file: usize) -> u32;
+    fn library_call(library: u32, name: *const u8, length: usize, arguments: *const i64, count: usize) -> i64;
+    fn library_write(library: u32, address: u32, from: *const u8, length: usize);
+    fn library_read(library: u32, address: u32, to: *mut u8, length: usize);
+}
+
+thread_local! {
+    static LOADED: Cell<&'static dyn Any> = const { Cell::new(&()) };
+}
+
+pub fn describe<P: Package>(plugin: &Plugin<P>) {
+    serve(0, |_| to_json(&plugin.describe()));
+}
+
+pub fn load<P: Package>(length: usize) {
+    serve(length, |input| {
+        let input: LoadInput = serde_json::from_slice(input).expect("the host sends a load input");
+        let mut numbers = 0..;
+        let mut packages = Vec::new();
+        for entries in input.packages {
+            let files = entries.into_iter().zip(&mut numbers);
+            let files = files
+                .map(|(entry, index)| File { path: entry.path, content: Content::InHost { index, size: entry.size } });
+            packages.push(Files(files.collect()));
+        }
+        to_json(&match P::load(&packages[0], &packages[1..]) {
+            Err(refusal) => LoadOutput::Refused(refusal),
+            Ok(Load::NotMine) => LoadOutput::NotMine {},
+            Ok(Load::Needs(info)) => LoadOutput::Needs(info),
+            Ok(Load::Ready(info, package)) => {
+                LOADED.set(Box::leak(Box::new(package)));
+                LoadOutput::Loaded(info)
+            }
+        })
+    });
+}
+
+pub fn run<P: Package>(plugin: &Plugin<P>, length: usize) {
+    #[derive(Deserialize)]
+    struct RunInput<'a> {
+        producer: String,
+        #[serde(borrow)]
+        request: &'a RawValue,
+    }
+    serve(length, |input| {
+        let input: RunInput = serde_json::from_slice(input).expect("the host sends a run input");
+        let package = LOADED.get().downcast_ref().expect("the host loads a package before it runs");
+        plugin.run(package, &input.producer, input.request.get())
+    });
+}
+
+fn serve(length: usize, step: impl FnOnce(&[u8]) -> Vec<u8>) {
+    std::panic::set_hook(Box::new(|panic| {
+        let message = panic.to_string();
+        // SAFETY: the host reads the message and ends the run.
+        unsafe { fail(message.as_ptr(), message.len()) }
+    }));
+    let mut bytes = vec![0; length];
+    // SAFETY: the host writes the `length` bytes that it announced.
+    unsafe { input(bytes.as_mut_ptr()) };
+    let reply = step(&bytes);
+    // SAFETY: the host only reads this range.
+    unsafe { output(reply.as_ptr(), reply.len()) }
+}
+
+pub(crate) fn read_file(index: usize, size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    // SAFETY: the host writes the `size` bytes that it announced for this file.
+    unsafe { file_read(index, bytes.as_mut_ptr()) };
+    bytes
+}
+
+/// A wasm module without imports, from a package, running beside the plugin under the same limits.
+pub struct Library(u32);
+
+impl Library {
+    /// Only while loading.
+    pub fn open(file: &File) -> Self {
+        let Content::InHost { index, .. } = file.content else { panic!("a library must be a file of a package") };
+        // SAFETY: no memory of ours is involved.
+        Self(unsafe { library_open(index) })
+    }
+
+    /// Calls an export that takes integers and returns at most one.
+    pub fn call(&self, name: &str, arguments: &[i64]) -> i64 {
+        // SAFETY: the host only reads these two ranges.
+        unsafe { library_call(self.0, name.as_ptr(), name.len(), arguments.as_ptr(), arguments.len()) }
+    }
+
+    pub fn write(&self, address: u32, bytes: &[u8]) {
+        // SAFETY: the host only reads this range.
+        unsafe { library_write(self.0, address, bytes.as_ptr(), bytes.len()) }
+    }
+
+    pub fn read(&self, address: u32, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        // SAFETY: the host writes exactly `length` bytes.
+        unsafe { library_read(self.0, address, bytes.as_mut_ptr(), length) };
+        bytes
+    }
+}

@@ -1,0 +1,171 @@
+//! The engine's settings, and compiling modules through the on-disk cache.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+
+use answerd_document::Digest;
+use wasmparser::{Parser, Payload, TypeRef, WasmFeatures};
+use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig};
+
+use crate::session::Host;
+use crate::{Limits, PluginError, imports, split};
+
+pub const MAX_LIBRARIES: usize = 2;
+pub const MAX_TABLE_ELEMENTS: usize = 100_000;
+
+pub struct Compiler {
+    pub engine: Engine,
+    pub linker: Linker<Host>,
+    pub limits: Limits,
+    cache: Option<PathBuf>,
+    /// Modules in use, so that packages with one library share its code.
+    compiled: Mutex<HashMap<Digest, Weak<Code>>>,
+}
+
+/// A compiled module, split as [`split`] describes.
+pub struct Code {
+    pub digest: Digest,
+    pub module: Module,
+    pub image: Module,
+    pub memory: wasm_encoder::MemoryType,
+    pub globals: Vec<String>,
+    pub can_snapshot: bool,
+}
+
+impl Compiler {
+    pub fn new(limits: Limits, threads: usize, cache: Option<PathBuf>) -> wasmtime::Result<Self> {
+        let engine = Engine::new(&config(limits, threads as u32))?;
+        Ok(Self { linker: imports::linker(&engine)?, engine, limits, cache, compiled: Mutex::default() })
+    }
+
+    /// `allowed` lists the functions that it may import from `answerd`.
+    pub fn compile(&self, wasm: &[u8], allowed: &[&str]) -> Result<Arc<Code>, PluginError> {
+        if wasm.len() > self.limits.module {
+            return Err(PluginError::TooLarge(self.limits.module));
+        }
+        check_imports(wasm, allowed)?;
+        let digest = Digest::of(wasm);
+        if let Some(code) = self.compiled.lock().expect("not poisoned").get(&digest).and_then(Weak::upgrade) {
+            return Ok(code);
+        }
+        let invalid = |error: wasmtime::Error| PluginError::Invalid(format!("{error:#}"));
+        Module::validate(&self.engine, wasm).map_err(invalid)?;
+        let parts =
+            split::split(wasm).map_err(|error| invalid(error.into()))?.ok_or(PluginError::MissingExport("memory"))?;
+        if parts.memory.minimum > (self.limits.memory / split::PAGE) as u64 {
+            return Err(PluginError::Invalid(format!(
+                "its memory starts above the limit of {} bytes",
+                self.limits.memory
+            )));
+        }
+        let code = Arc::new(Code {
+            digest,
+            module: self.cached(&parts.code).map_err(invalid)?,
+            image: Module::new(&self.engine, &parts.image).map_err(invalid)?,
+            memory: parts.memory,
+            globals: parts.globals,
+            can_snapshot: parts.can_snapshot,
+        });
+        let mut compiled = self.compiled.lock().expect("not poisoned");
+        compiled.retain(|_, code| code.strong_count() > 0);
+        compiled.insert(digest, Arc::downgrade(&code));
+        Ok(code)
+    }
+
+    /// A cache file is the SHA-256 of its name and code, then the code. Anything else there is a miss.
+    fn cached(&self, wasm: &[u8]) -> wasmtime::Result<Module> {
+        let Some(folder) = &self.cache else { return Module::new(&self.engine, wasm) };
+        let mut settings = DefaultHasher::new();
+        self.engine.precompile_compatibility_hash().hash(&mut settings);
+        let name = format!("{}-{:016x}.cwasm", Digest::of(wasm).hex(), settings.finish());
+        if let Some(module) = self.read_cache(folder, &name) {
+            return Ok(module);
+        }
+        let module = Module::new(&self.engine, wasm)?;
+        // A cache that cannot be written only costs the next start some time.
+        let _ = write_cache(folder, &name, &module.serialize()?);
+        Ok(module)
+    }
+
+    #[allow(unsafe_code)]
+    fn read_cache(&self, folder: &Path, name: &str) -> Option<Module> {
+        let file = std::fs::read(folder.join(name)).ok()?;
+        let (_, code) = file.split_first_chunk().filter(|(sum, code)| **sum == checksum(name, code))?;
+        // SAFETY: the checksum shows that these are the bytes that `Module::serialize` gave for this name, and the
+        // caller of `Sandbox::new` vouches that no stranger writes to the folder.
+        unsafe { Module::deserialize(&self.engine, code) }.ok()
+    }
+}
+
+fn write_cache(folder: &Path, name: &str, code: &[u8]) -> std::io::Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&checksum(name, code))?;
+    file.write_all(code)?;
+    file.persist(folder.join(name))?;
+    Ok(())
+}
+
+fn checksum(name: &str, code: &[u8]) -> [u8; 32] {
+    Digest::of_parts(&[name.as_bytes(), code]).0
+}
+
+fn config(limits: Limits, threads: u32) -> Config {
+    // Spare slots keep several images mapped, so that alternating packages stay fast.
+    let memories = (threads + 2) * (1 + MAX_LIBRARIES as u32) * 2;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_memories(memories)
+        .total_tables(memories)
+        .total_stacks(memories)
+        .total_core_instances(2 * memories)
+        .max_core_instance_size(64 << 20)
+        .max_memory_size(limits.memory)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        .table_keep_resident(64 << 10)
+        .pagemap_scan(Enabled::Auto);
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        // Only the pages that a run touched are reset, by copying, which spares the next run their faults.
+        pool.linear_memory_keep_resident(16 << 20);
+    }
+    // What every browser runs, and runs to the same bits: no threads and no relaxed SIMD.
+    let features =
+        (WasmFeatures::WASM2 | WasmFeatures::TAIL_CALL | WasmFeatures::EXTENDED_CONST) - WasmFeatures::GC_TYPES;
+    let mut config = Config::new();
+    config
+        .wasm_features(WasmFeatures::all(), false)
+        .wasm_features(features, true)
+        .cranelift_nan_canonicalization(true)
+        .consume_fuel(true)
+        .max_wasm_stack(1 << 20)
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .memory_may_move(false)
+        .memory_guaranteed_dense_image_size(limits.memory as u64)
+        .allocation_strategy(pool);
+    config
+}
+
+fn check_imports(wasm: &[u8], allowed: &[&str]) -> Result<(), PluginError> {
+    if Parser::is_component(wasm) {
+        return Err(PluginError::Component);
+    } else if !Parser::is_core_wasm(wasm) {
+        return Err(PluginError::NotWasm);
+    }
+    let invalid = |error: wasmparser::BinaryReaderError| PluginError::Invalid(error.to_string());
+    for payload in Parser::new(0).parse_all(wasm) {
+        let Payload::ImportSection(reader) = payload.map_err(invalid)? else { continue };
+        for import in reader.into_imports() {
+            let import = import.map_err(invalid)?;
+            if import.module != imports::MODULE
+                || !allowed.contains(&import.name)
+                || !matches!(import.ty, TypeRef::Func(_))
+            {
+                return Err(PluginError::Import(format!("{}::{}", import.module, import.name)));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Runs an answerd plugin deterministically on wasmtime.
+//!
+//! Every call blocks its thread until the plugin finishes, reaches a limit or is cancelled.
+
+mod compiler;
+mod imports;
+mod plugin;
+mod program;
+mod replay;
+mod session;
+mod split;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+pub use answerd_document::verify::PackageFiles;
+pub use plugin::{LoadError, Loading, Plugin, PluginError};
+pub use program::{Outcome, Program, Run};
+
+use crate::compiler::Compiler;
+
+#[derive(Clone)]
+pub struct Sandbox(Arc<Compiler>);
+
+/// What one step (describe, load or run) may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// In bytes, for the plugin and its libraries together.
+    pub memory: usize,
+    pub fuel: u64,
+    pub time: Duration,
+    /// The size of a module, in bytes.
+    pub module: usize,
+    /// The size of a step's output, in bytes.
+    pub output: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory: 256 << 20,
+            fuel: 10_000_000_000,
+            time: Duration::from_secs(30),
+            module: 64 << 20,
+            output: 32 << 20,
+        }
+    }
+}
+
+impl Sandbox {
+    /// `threads` is the most calls that will run at once. Compiled code is kept in `cache`, which must be as
+    /// trustworthy as the program itself.
+    pub fn new(limits: Limits, threads: usize, cache: Option<PathBuf>) -> Result<Self, SetupError> {
+        Compiler::new(limits, threads, cache).map(Arc::new).map(Self).map_err(|error| SetupError(format!("{error:#}")))
+    }
+
+    /// Compiles a module and has it describe itself.
+    pub fn plugin(&self, wasm: &[u8]) -> Result<Plugin, PluginError> {
+        Plugin::new(&self.0, wasm)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the sandbox could not be set up: {0}")]
+pub struct SetupError(String);
+
+/// Why a step did not finish.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Stop {
+    /// Fuel, memory, stack or output.
+    #[error("{0}")]
+    Limit(String),
+    /// A panic, a trap or malformed output.
+    #[error("{0}")]
+    Fault(String),
+    #[error("the plugin ran past the time limit of {0:?}")]
+    Timeout(Duration),
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+impl Stop {
+    /// The text may come from a plugin, so it is kept short.
+    pub(crate) fn fault(text: impl AsRef<str>) -> Self {
+        const LONGEST: usize = 500;
+        let text = text.as_ref();
+        let end = text.floor_char_boundary(LONGEST);
+        Self::Fault(if end < text.len() { format!("{}…", &text[..end]) } else { text.to_owned() })
+    }
+}
+
+/// Stops a run from another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,168 @@
+//! A compiled plugin: describing it, and loading packages into it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use answerd_document::{Digest, PinnedPlugin, json};
+use answerd_plugin::Refusal;
+use answerd_plugin::abi::{self, FileEntry, LoadInput, LoadOutput, Manifest, PackageInfo};
+use serde::de::DeserializeOwned;
+
+use crate::compiler::{Code, Compiler};
+use crate::imports::{self, DESCRIBE, LOAD, RUN};
+use crate::program::Start;
+use crate::session::{Files, Session};
+use crate::{Cancel, PackageFiles, Program, Stop};
+
+#[derive(Clone)]
+pub struct Plugin {
+    pub(crate) compiler: Arc<Compiler>,
+    pub(crate) code: Arc<Code>,
+    manifest: Arc<Manifest>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PluginError {
+    #[error("the module is over the limit of {0} bytes")]
+    TooLarge(usize),
+    #[error("this is not a wasm module")]
+    NotWasm,
+    #[error("this is a wasm component, and a plugin is a core module; rebuild it for wasm32-unknown-unknown")]
+    Component,
+    #[error(
+        "the module imports {0:?}, which the sandbox does not offer: there is no WASI, JavaScript, clock or \
+         randomness. Rebuild it for wasm32-unknown-unknown, without the code that needs this import"
+    )]
+    Import(String),
+    #[error("the module is not valid here: {0}")]
+    Invalid(String),
+    #[error("the module does not export `{0}`, so it is not an answerd plugin")]
+    MissingExport(&'static str),
+    #[error("the plugin speaks ABI version {0}, and this release speaks {ours}; rebuild it with this release's SDK", ours = abi::VERSION)]
+    AbiVersion(serde_json::Value),
+    #[error("the plugin's description is not usable: {0}")]
+    Manifest(String),
+    #[error("the plugin did not describe itself: {0}")]
+    Stopped(#[from] Stop),
+}
+
+pub enum Loading {
+    NotMine,
+    /// Load again, with these dependencies after the package.
+    Needs(PackageInfo),
+    Ready(PackageInfo, Program),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{}{}", .0.path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default(), .0.message)]
+    Refused(Refusal),
+    #[error("the plugin did not finish loading: {0}")]
+    Stopped(#[from] Stop),
+}
+
+impl Plugin {
+    pub(crate) fn new(compiler: &Arc<Compiler>, wasm: &[u8]) -> Result<Self, PluginError> {
+        let code = compiler.compile(wasm, imports::NAMES)?;
+        let require = |name| code.module.get_export(name).map(drop).ok_or(PluginError::MissingExport(name));
+        require(DESCRIBE)?;
+        let mut session = Session::start(compiler, &code, Files::default(), &Cancel::default())?;
+        let described: serde_json::Value = read_output(&session.step(DESCRIBE, Vec::new())?)?;
+        if described["abi"] != abi::VERSION {
+            return Err(PluginError::AbiVersion(described["abi"].clone()));
+        }
+        let manifest: Manifest =
+            serde_json::from_value(described).map_err(|error| PluginError::Manifest(error.to_string()))?;
+        check_manifest(&manifest).map_err(PluginError::Manifest)?;
+        require(RUN)?;
+        if takes_packages(&manifest) {
+            require(LOAD)?;
+        }
+        Ok(Self { compiler: compiler.clone(), code, manifest: Arc::new(manifest) })
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn digest(&self) -> Digest {
+        self.code.digest
+    }
+
+    pub fn pin(&self) -> PinnedPlugin {
+        PinnedPlugin { name: self.manifest.name.clone(), version: self.manifest.version.clone(), hash: self.digest() }
+    }
+
+    /// The program of the producers that need no package.
+    pub fn bare(&self) -> Program {
+        Program::new(self, Files::default(), Start::Bare)
+    }
+
+    /// Loads a package, given first, with the packages that it depends on.
+    pub fn load(&self, packages: &[&PackageFiles]) -> Result<Loading, LoadError> {
+        if !takes_packages(&self.manifest) {
+            return Ok(Loading::NotMine);
+        }
+        let entry = |(path, bytes): (&String, &Arc<[u8]>)| FileEntry { path: path.clone(), size: bytes.len() };
+        let input = json::write(&LoadInput {
+            packages: packages.iter().map(|files| files.iter().map(entry).collect()).collect(),
+        });
+        let files: Files = packages.iter().flat_map(|files| files.values().cloned()).collect();
+        let mut session = Session::start(&self.compiler, &self.code, files.clone(), &Cancel::default())?;
+        let checked = |info: PackageInfo| {
+            check_package(&info).map(|()| info).map_err(|why| LoadError::Refused(Refusal::new(why)))
+        };
+        match read_output(&session.step(LOAD, input.clone())?)? {
+            LoadOutput::NotMine {} => Ok(Loading::NotMine),
+            LoadOutput::Refused(refusal) => Err(LoadError::Refused(refusal)),
+            LoadOutput::Needs(info) => checked(info).map(Loading::Needs),
+            LoadOutput::Loaded(info) => {
+                let start = Start::Loaded { input: input.into(), snapshots: session.snapshot().map(Arc::from) };
+                Ok(Loading::Ready(checked(info)?, Program::new(self, files, start)))
+            }
+        }
+    }
+}
+
+pub(crate) fn read_output<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Stop> {
+    /// Leaves room for the document around a result.
+    const DEPTH: usize = 100;
+    json::parse(bytes, DEPTH)
+        .and_then(|value| Ok(serde_json::from_value(value)?))
+        .map_err(|error| Stop::fault(format!("the plugin's output is malformed: {error}")))
+}
+
+fn takes_packages(manifest: &Manifest) -> bool {
+    manifest.producers.iter().any(|producer| producer.package_at.is_some())
+}
+
+fn check_manifest(manifest: &Manifest) -> Result<(), String> {
+    check_name("name", &manifest.name, "._-")?;
+    check_name("version", &manifest.version, ".+-")?;
+    let mut seen = HashSet::new();
+    for producer in &manifest.producers {
+        check_name("producer id", &producer.id, "_")?;
+        if !seen.insert(&producer.id) {
+            return Err(format!("it lists the producer `{}` twice", producer.id));
+        } else if producer.request_schema["type"] != "object" {
+            return Err(format!("the request schema of `{}` must have the type object", producer.id));
+        }
+    }
+    if seen.is_empty() { Err("it lists no producer".into()) } else { Ok(()) }
+}
+
+fn check_package(info: &PackageInfo) -> Result<(), String> {
+    check_name("package version", &info.version, ".+-")?;
+    info.aliases.iter().chain([&info.name]).try_for_each(|name| check_name("package name", name, "._-"))
+}
+
+/// Names are shown as the identity of code, so they cannot hold look-alike letters, spaces or markup.
+fn check_name(what: &str, name: &str, punctuation: &str) -> Result<(), String> {
+    let allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || punctuation.contains(letter);
+    if name.len() <= 64 && name.starts_with(|letter: char| letter.is_ascii_alphanumeric()) && name.chars().all(allowed)
+    {
+        return Ok(());
+    }
+    let shown: String = name.chars().take(80).collect();
+    Err(format!("the {what} {shown:?} must be 1 to 64 lowercase letters, digits or any of `{punctuation}`"))
+}

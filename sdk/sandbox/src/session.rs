@@ -1,0 +1,222 @@
+//! One fresh store: its instances, its limits, and driving a call to its end.
+
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use wasmtime::{AsContextMut, Extern, Instance, Memory, Module, ResourceLimiter, Store, Trap, Val};
+
+use crate::compiler::{Code, Compiler, MAX_TABLE_ELEMENTS};
+use crate::{Cancel, Stop, imports, split};
+
+/// The fuel between two looks at the clock: about a millisecond.
+const FUEL_SLICE: u64 = 2_000_000;
+
+pub type Files = Arc<[Arc<[u8]>]>;
+
+pub struct Session(Store<Host>);
+
+/// What the imports see.
+pub struct Host {
+    pub compiler: Arc<Compiler>,
+    pub files: Files,
+    /// The plugin, then its libraries.
+    pub instances: Vec<Live>,
+    pub input: Vec<u8>,
+    pub output: Option<Vec<u8>>,
+    pub loading: bool,
+    pub watch: Arc<Watch>,
+    memory_used: usize,
+}
+
+#[derive(Clone)]
+pub struct Live {
+    code: Arc<Code>,
+    pub instance: Instance,
+    pub memory: Memory,
+}
+
+/// The state of one instance after loading.
+pub struct Snapshot {
+    code: Arc<Code>,
+    image: Module,
+    globals: Vec<Val>,
+}
+
+/// The reasons to stop that do not come from the plugin's own behaviour.
+pub struct Watch {
+    deadline: Mutex<Instant>,
+    time: Duration,
+    cancel: Cancel,
+}
+
+impl Session {
+    /// Instantiates the plugin as its module declares it.
+    pub fn start(compiler: &Arc<Compiler>, code: &Arc<Code>, files: Files, cancel: &Cancel) -> Result<Self, Stop> {
+        let mut session = Self::empty(compiler, files, cancel);
+        session.drive(async |store| start(store, code).await)?;
+        Ok(session)
+    }
+
+    pub fn restore(
+        compiler: &Arc<Compiler>,
+        snapshots: &[Snapshot],
+        files: Files,
+        cancel: &Cancel,
+    ) -> Result<Self, Stop> {
+        let mut session = Self::empty(compiler, files, cancel);
+        session.drive(async |store| {
+            for Snapshot { code, image, globals } in snapshots {
+                let instance = instantiate(&mut *store, code, image).await?;
+                for (name, value) in code.globals.iter().zip(globals) {
+                    instance.get_global(&mut *store, name).expect("the split exports it").set(&mut *store, *value)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(session)
+    }
+
+    fn empty(compiler: &Arc<Compiler>, files: Files, cancel: &Cancel) -> Self {
+        let time = compiler.limits.time;
+        let watch = Arc::new(Watch { deadline: Mutex::new(Instant::now() + time), time, cancel: cancel.clone() });
+        let host = Host {
+            compiler: compiler.clone(),
+            files,
+            instances: Vec::new(),
+            input: Vec::new(),
+            output: None,
+            loading: false,
+            watch,
+            memory_used: 0,
+        };
+        let mut store = Store::new(&compiler.engine, host);
+        store.limiter(|host| host);
+        store.fuel_async_yield_interval(Some(FUEL_SLICE)).expect("fuel is on");
+        Self(store)
+    }
+
+    /// Calls one of the plugin's three exports and gives what it passed to `output`.
+    pub fn step(&mut self, export: &str, input: Vec<u8>) -> Result<Vec<u8>, Stop> {
+        let length = input.len() as u32;
+        let host = self.0.data_mut();
+        (host.input, host.loading) = (input, export == imports::LOAD);
+        self.drive(async |store| {
+            let instance = store.data().instances[0].instance;
+            instance.get_typed_func::<u32, ()>(&mut *store, export)?.call_async(store, length).await
+        })?;
+        self.0.data_mut().output.take().ok_or_else(|| Stop::fault(format!("{export} returned without calling output")))
+    }
+
+    /// `None` when some instance has state that a snapshot cannot hold.
+    pub fn snapshot(&mut self) -> Option<Vec<Snapshot>> {
+        let store = &mut self.0;
+        let instances = store.data().instances.clone();
+        let snapshots = instances.into_iter().map(|Live { code, instance, memory }| {
+            let image = code.can_snapshot.then(|| split::snapshot(code.memory, memory.data(&*store)))?;
+            let image = Module::new(store.engine(), image).ok()?;
+            let globals =
+                code.globals.iter().map(|name| Some(instance.get_global(&mut *store, name)?.get(&mut *store)));
+            Some(Snapshot { globals: globals.collect::<Option<_>>()?, code, image })
+        });
+        snapshots.collect()
+    }
+
+    /// The fuel that the last step used, and the bytes of memory held.
+    pub fn usage(&self) -> (u64, usize) {
+        let host = self.0.data();
+        (host.compiler.limits.fuel - self.0.get_fuel().expect("fuel is on"), host.memory_used)
+    }
+
+    /// Gives the work a full tank. The plugin yields after each slice of fuel, and is dropped there if it must stop.
+    fn drive(&mut self, work: impl AsyncFnOnce(&mut Store<Host>) -> wasmtime::Result<()>) -> Result<(), Stop> {
+        let (watch, fuel) = (self.0.data().watch.clone(), self.0.data().compiler.limits.fuel);
+        self.0.set_fuel(fuel).expect("fuel is on");
+        let mut work = pin!(work(&mut self.0));
+        loop {
+            watch.check()?;
+            if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                return outcome.map_err(|error| explain(&error, fuel));
+            }
+        }
+    }
+}
+
+/// Instantiates a module as it is declared, start function included.
+pub async fn start(mut store: impl AsContextMut<Data = Host>, code: &Arc<Code>) -> wasmtime::Result<()> {
+    let instance = instantiate(&mut store, code, &code.image).await?;
+    match instance.get_func(&mut store, split::START) {
+        Some(start) => start.call_async(&mut store, &[], &mut []).await,
+        None => Ok(()),
+    }
+}
+
+async fn instantiate(
+    mut store: impl AsContextMut<Data = Host>,
+    code: &Arc<Code>,
+    image: &Module,
+) -> wasmtime::Result<Instance> {
+    let image = Instance::new_async(&mut store, image, &[]).await?;
+    let memory = image.get_memory(&mut store, "memory").expect("an image exports its memory");
+    let compiler = store.as_context().data().compiler.clone();
+    let mut externs = Vec::new();
+    for import in code.module.imports().filter(|import| import.module() == imports::MODULE) {
+        externs.push(compiler.linker.get(&mut store, imports::MODULE, import.name())?);
+    }
+    externs.push(Extern::Memory(memory));
+    let instance = Instance::new_async(&mut store, &code.module, &externs).await?;
+    store.as_context_mut().data_mut().instances.push(Live { code: code.clone(), instance, memory });
+    Ok(instance)
+}
+
+fn explain(error: &wasmtime::Error, fuel: u64) -> Stop {
+    match (error.downcast_ref::<Stop>(), error.downcast_ref::<Trap>()) {
+        (Some(stop), _) => stop.clone(),
+        (_, Some(Trap::OutOfFuel)) => Stop::Limit(format!("the plugin used up its {fuel} units of fuel")),
+        (_, Some(Trap::StackOverflow)) => Stop::Limit("the plugin recursed past the limit of its stack".into()),
+        _ => Stop::fault(format!("{error:#}")),
+    }
+}
+
+impl Watch {
+    pub fn check(&self) -> Result<(), Stop> {
+        if self.cancel.is_cancelled() {
+            Err(Stop::Cancelled)
+        } else if Instant::now() >= *self.deadline.lock().expect("not poisoned") {
+            Err(Stop::Timeout(self.time))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Does the host's own work without counting its time against the plugin.
+    pub fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let outcome = work();
+        *self.deadline.lock().expect("not poisoned") += began.elapsed();
+        outcome
+    }
+}
+
+/// Reaching a limit ends the run. If `memory.grow` merely failed, the limit could change a result.
+impl ResourceLimiter for Host {
+    fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
+        if maximum.is_some_and(|declared| desired > declared) {
+            return Ok(false);
+        }
+        let (wanted, limit) = (self.memory_used + (desired - current), self.compiler.limits.memory);
+        if wanted > limit {
+            return Err(Stop::Limit(format!("the plugin needs more than its {limit} bytes of memory")).into());
+        }
+        self.memory_used = wanted;
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        if desired > MAX_TABLE_ELEMENTS {
+            return Err(Stop::Limit(format!("the plugin grew a table past {MAX_TABLE_ELEMENTS} elements")).into());
+        }
+        Ok(true)
+    }
+}
