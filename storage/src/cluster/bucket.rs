@@ -1,0 +1,120 @@
+//! Bodies and artifacts in an S3-compatible bucket.
+
+use std::time::{Duration, SystemTime};
+
+use answerd_document::Digest;
+use async_trait::async_trait;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::aws::{AmazonS3, AmazonS3Builder};
+use object_store::path::Path;
+use object_store::{Certificate, ClientOptions, ObjectStore, ObjectStoreExt, RetryConfig};
+
+use super::{Settings, is_loopback};
+use crate::backend::Blob;
+use crate::{Blobs, Error, PreparationId, Result};
+
+pub struct Bucket {
+    objects: AmazonS3,
+    prefix: Path,
+}
+
+impl Bucket {
+    pub async fn open(settings: &Settings, authorities: Option<&[u8]>) -> Result<Self> {
+        let unfit = |problem: &dyn std::fmt::Display| Error::Unfit(format!("the bucket: {problem}"));
+        let location =
+            settings.bucket_url.strip_prefix("s3://").ok_or_else(|| unfit(&"its URL must start with s3://"))?;
+        let (name, prefix) = location.split_once('/').unwrap_or((location, ""));
+        let mut options =
+            ClientOptions::new().with_timeout(Duration::from_secs(60)).with_connect_timeout(Duration::from_secs(3));
+        for certificate in
+            Certificate::from_pem_bundle(authorities.unwrap_or_default()).map_err(|error| unfit(&error))?
+        {
+            options = options.with_root_certificate(certificate);
+        }
+        let mut builder = AmazonS3Builder::from_env().with_bucket_name(name);
+        if let Some(endpoint) = &settings.bucket_endpoint {
+            let plain = endpoint.strip_prefix("http://").map(|rest| rest.split('/').next().unwrap_or(rest));
+            if plain
+                .is_some_and(|authority| !is_loopback(authority.rsplit_once(':').map_or(authority, |(host, _)| host)))
+            {
+                return Err(unfit(&"an endpoint on another host needs https"));
+            }
+            options = options.with_allow_http(plain.is_some());
+            builder = builder.with_endpoint(endpoint);
+        }
+        let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
+        let objects = builder.with_client_options(options).with_retry(retry).build().map_err(|error| unfit(&error))?;
+        let bucket = Self { objects, prefix: prefix.into() };
+        let probe = bucket.prefix.clone().join("probe");
+        // Nothing secret is in this path, so the service's whole answer can be shown.
+        refuse_versioned(bucket.objects.put(&probe, "answerd".into()).await.map_err(|error| unfit(&error))?)?;
+        Ok(bucket)
+    }
+
+    fn path(&self, blob: Blob) -> Path {
+        self.prefix.clone().join(blob.folder()).join(blob.name())
+    }
+
+    async fn put(&self, blob: Blob, bytes: Vec<u8>) -> Result<()> {
+        refuse_versioned(self.objects.put(&self.path(blob), bytes.into()).await?)
+    }
+}
+
+/// A bucket that keeps versions gives one for each write.
+fn refuse_versioned(written: object_store::PutResult) -> Result<()> {
+    match written.version.as_deref() {
+        None | Some("null" | "") => Ok(()),
+        Some(_) => {
+            Err(Error::Unfit("the bucket keeps versions, so it would keep erased content; use one without".into()))
+        }
+    }
+}
+
+#[async_trait]
+impl Blobs for Bucket {
+    async fn put_body(&self, id: PreparationId, bytes: Vec<u8>, repeat: Digest) -> Result<()> {
+        // The pointer goes first: if versioning was switched on meanwhile, no content has been written.
+        self.put(Blob::Repeat(repeat), id.to_string().into()).await?;
+        self.put(Blob::Body(id), bytes).await
+    }
+
+    async fn put_artifact(&self, hash: Digest, bytes: Vec<u8>) -> Result<()> {
+        self.put(Blob::Artifact(hash), bytes).await
+    }
+
+    async fn get(&self, blob: Blob) -> Result<Option<Vec<u8>>> {
+        match self.objects.get(&self.path(blob)).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            found => Ok(Some(found?.bytes().await?.into())),
+        }
+    }
+
+    async fn delete(&self, blobs: Vec<Blob>) -> Result<()> {
+        let paths: Vec<_> = blobs.into_iter().map(|blob| Ok(self.path(blob))).collect();
+        let mut outcomes = self.objects.delete_stream(stream::iter(paths).boxed());
+        while let Some(outcome) = outcomes.next().await {
+            if !matches!(outcome, Err(object_store::Error::NotFound { .. })) {
+                outcome?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn list(&self, folder: &'static str) -> Result<Vec<(Blob, SystemTime)>> {
+        let listed = self.objects.list(Some(&self.prefix.clone().join(folder))).try_filter_map(async |object| {
+            Ok(object.location.filename().and_then(Blob::from_name).map(|blob| (blob, object.last_modified.into())))
+        });
+        Ok(listed.try_collect().await?)
+    }
+}
+
+/// The library's messages quote the object's address, which holds an id, so only the kind is kept.
+impl From<object_store::Error> for Error {
+    fn from(error: object_store::Error) -> Self {
+        use object_store::Error::{PermissionDenied, Unauthenticated};
+        let denied = matches!(error, PermissionDenied { .. } | Unauthenticated { .. });
+        Self::Unavailable(
+            if denied { "the bucket refused our credentials" } else { "the bucket did not answer" }.into(),
+        )
+    }
+}

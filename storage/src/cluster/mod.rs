@@ -1,0 +1,40 @@
+//! The back end for several replicas: events and rows in PostgreSQL, bodies and artifacts in an S3 bucket.
+
+mod bucket;
+mod connect;
+mod postgres;
+mod schema;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::{Result, Store};
+
+/// The bucket's credentials and region come from the usual `AWS_*` variables.
+#[derive(Clone)]
+pub struct Settings {
+    /// For the role that owns the tables.
+    pub database_url: String,
+    /// For a role that cannot write. Every read uses it.
+    pub database_read_url: String,
+    /// `s3://bucket` or `s3://bucket/prefix`.
+    pub bucket_url: String,
+    /// For a service other than AWS.
+    pub bucket_endpoint: Option<String>,
+    /// PEM certificates to trust for both services, beside the system's.
+    pub ca_file: Option<PathBuf>,
+}
+
+/// Connects, brings the schema up to date, and refuses a set-up that would break a promise.
+pub async fn open(settings: &Settings) -> Result<Store> {
+    let authorities = settings.ca_file.as_ref().map(std::fs::read).transpose()?;
+    let ledger = postgres::Postgres::open(settings, authorities.as_deref()).await?;
+    let bucket = bucket::Bucket::open(settings, authorities.as_deref()).await?;
+    Ok(Store::new(Arc::new(ledger), Arc::new(bucket)))
+}
+
+/// Whether traffic to this host never leaves the machine, so that it needs no TLS.
+pub fn is_loopback(host: &str) -> bool {
+    host == "localhost"
+        || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}

@@ -1,0 +1,88 @@
+//! Bodies and artifacts as files.
+
+use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use answerd_document::Digest;
+use async_trait::async_trait;
+
+use super::disk::absent_as_none;
+use super::{Disk, blocking};
+use crate::backend::{ARTIFACTS, BODIES, Blob};
+use crate::{Blobs, PreparationId, Result};
+
+#[derive(Clone)]
+pub struct Files {
+    pub disk: Disk,
+    pub folder: PathBuf,
+}
+
+impl Files {
+    fn path(&self, blob: Blob) -> PathBuf {
+        self.folder.join(blob.folder()).join(blob.name())
+    }
+}
+
+#[async_trait]
+impl Blobs for Files {
+    /// The log's writer syncs the folder, once for a whole batch.
+    async fn put_body(&self, id: PreparationId, bytes: Vec<u8>, repeat: Digest) -> Result<()> {
+        let (disk, body, link) = (self.disk.clone(), self.path(Blob::Body(id)), self.path(Blob::Repeat(repeat)));
+        blocking(move || {
+            let written = disk.create(&body, &bytes).and_then(|()| disk.link(&link, &id.to_string()));
+            if written.is_err() {
+                // On a full disk, half a body is only in the way. The sweep drops it if this fails too.
+                let _ = disk.remove(&body);
+            }
+            Ok(written?)
+        })
+        .await
+    }
+
+    async fn put_artifact(&self, hash: Digest, bytes: Vec<u8>) -> Result<()> {
+        let (files, path) = (self.clone(), self.path(Blob::Artifact(hash)));
+        blocking(move || match absent_as_none(fs::read(&path))? {
+            Some(stored) if stored == bytes => Ok(files.disk.sync_folder(&files.folder.join(ARTIFACTS))?),
+            _ => Ok(files.disk.replace(&path, &bytes)?),
+        })
+        .await
+    }
+
+    async fn get(&self, blob: Blob) -> Result<Option<Vec<u8>>> {
+        let path = self.path(blob);
+        if let Blob::Repeat(_) = blob {
+            // One system call, which costs less than handing it to another thread.
+            return Ok(absent_as_none(fs::read_link(path))?.map(|target| target.into_os_string().into_vec()));
+        }
+        blocking(move || Ok(absent_as_none(fs::read(path))?)).await
+    }
+
+    async fn delete(&self, blobs: Vec<Blob>) -> Result<()> {
+        let files = self.clone();
+        blocking(move || {
+            blobs.iter().try_for_each(|&blob| files.disk.remove(&files.path(blob)))?;
+            if blobs.iter().any(|blob| blob.folder() == BODIES) {
+                files.disk.sync_folder(&files.folder.join(BODIES))?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn list(&self, folder: &'static str) -> Result<Vec<(Blob, SystemTime)>> {
+        let folder = self.folder.join(folder);
+        blocking(move || {
+            let mut found = Vec::new();
+            for entry in absent_as_none(fs::read_dir(folder))?.into_iter().flatten() {
+                let entry = entry?;
+                let blob = entry.file_name().to_str().and_then(Blob::from_name);
+                let written = absent_as_none(entry.metadata().and_then(|metadata| metadata.modified()))?;
+                found.extend(blob.zip(written));
+            }
+            Ok(found)
+        })
+        .await
+    }
+}

@@ -1,0 +1,238 @@
+//! The event log's two files: recovering, appending and reading.
+//!
+//! `events` holds the frames and, after them, zeros that keep disk space in reserve. `head` marks the end of the last
+//! acknowledged batch. It is written after that batch's sync and never ahead of it, so whatever it covers was
+//! acknowledged, may be under a signed checkpoint, and must never be mistaken for a torn write.
+
+use std::fs::{self, File, OpenOptions};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+
+use super::disk::{Disk, absent_as_none};
+use super::frame::{self, Frame, HEADER, MAGIC, Position};
+use crate::{Error, Event, Events, Result};
+
+const EVENTS: &str = "events";
+const MARK: &str = "head";
+
+/// Space that only closing events may use: enough for more than 15,000 of them.
+const RESERVE: u64 = 1 << 20;
+
+pub struct Writer {
+    disk: Disk,
+    folder: PathBuf,
+    file: File,
+    mark: File,
+    pub end: Position,
+    /// The file's length, all of it on disk.
+    allocated: u64,
+    /// The length of a frame after `end` that may or may not have reached the disk.
+    in_doubt: Option<usize>,
+}
+
+impl Writer {
+    pub fn open(disk: &Disk, folder: &Path) -> Result<Self> {
+        let (path, mark_path) = (folder.join(EVENTS), folder.join(MARK));
+        disk.create_folder(folder)?;
+        if !path.exists() {
+            if mark_path.exists() {
+                return Err(Error::Damaged(format!("{} is missing; restore it from a backup", path.display())));
+            }
+            disk.replace(&path, MAGIC)?;
+        }
+        let file = OpenOptions::new().read(true).write(true).open(&path)?;
+        let Scan { end, torn } = scan(&file, folder)?;
+        if !mark_path.exists() {
+            disk.replace(&mark_path, &frame::write_mark(Position::START.offset))?;
+        }
+        let (mark, allocated) = (OpenOptions::new().write(true).open(mark_path)?, file.metadata()?.len());
+        let mut writer =
+            Self { disk: disk.clone(), folder: folder.to_owned(), file, mark, end, allocated, in_doubt: Some(torn) };
+        if torn > 0 {
+            tracing::warn!(offset = end.offset, "dropping a torn last batch, which was never acknowledged");
+        }
+        // Also with nothing torn: a killed process may have left a whole frame that is not yet on disk.
+        writer.settle()?;
+        writer.write_mark();
+        Ok(writer)
+    }
+
+    /// Whether there is room for ordinary events, beyond the reserve.
+    pub fn has_room(&mut self) -> bool {
+        self.allocate(self.end.offset + RESERVE).is_ok()
+    }
+
+    /// Returns once the events are durable.
+    pub fn append(&mut self, events: &[Event]) -> Result<()> {
+        self.settle()?;
+        let (frame, path) = (Frame::write(self.end.events, events), self.folder.join(EVENTS));
+        let next =
+            Position { offset: self.end.offset + frame.len() as u64, events: self.end.events + events.len() as u64 };
+        self.allocate(next.offset)?;
+        let written = self.disk.write_at(&self.file, &path, &frame, self.end.offset);
+        if let Err(error) = written.and_then(|()| self.disk.sync_file(&self.file, &path)) {
+            self.in_doubt = Some(frame.len());
+            // If this fails too, nothing more is written until it succeeds.
+            let _ = self.settle();
+            return Err(Error::Unknown(error.to_string()));
+        }
+        self.end = next;
+        self.write_mark();
+        Ok(())
+    }
+
+    pub fn close(&self) {
+        // A mark that lags only protects less.
+        let _ = self.disk.sync_file(&self.mark, &self.folder.join(MARK));
+    }
+
+    /// After a failed sync the kernel may show bytes that the disk never got, so reading back settles nothing.
+    /// Zeroing the frame does: nobody has seen its events.
+    fn settle(&mut self) -> Result<()> {
+        if let Some(length) = self.in_doubt {
+            self.zero(self.end.offset, length)?;
+            self.in_doubt = None;
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, length: u64) -> Result<()> {
+        if self.allocated < length {
+            let target = length + RESERVE / 4;
+            self.zero(self.allocated, (target - self.allocated) as usize)?;
+            self.allocated = target;
+        }
+        Ok(())
+    }
+
+    fn zero(&self, offset: u64, length: usize) -> Result<()> {
+        let path = self.folder.join(EVENTS);
+        self.disk.write_at(&self.file, &path, &vec![0; length], offset)?;
+        Ok(self.disk.sync_file(&self.file, &path)?)
+    }
+
+    fn write_mark(&self) {
+        if let Err(error) =
+            self.disk.write_at(&self.mark, &self.folder.join(MARK), &frame::write_mark(self.end.offset), 0)
+        {
+            tracing::warn!(%error, "the log's head mark was not written");
+        }
+    }
+}
+
+struct Scan {
+    end: Position,
+    /// How many bytes after `end` are left from a torn write.
+    torn: usize,
+}
+
+/// Finds the end of the log, and tells a torn last batch from damage.
+fn scan(file: &File, folder: &Path) -> Result<Scan> {
+    let length = file.metadata()?.len();
+    let mut magic = [0; MAGIC.len()];
+    if file.read_exact_at(&mut magic, 0).is_err() || magic != *MAGIC {
+        return Err(damaged(folder, Position { offset: 0, events: 0 }));
+    }
+    let mut end = Position::START;
+    while let Some(frame) = Frame::read(file, end.offset, length)?.filter(|frame| frame.first == end.events) {
+        end = frame.next;
+    }
+    if read_mark(folder)?.is_some_and(|acknowledged| acknowledged > end.offset) {
+        return Err(damaged(folder, end));
+    }
+    let mut tail = vec![0; (length - end.offset) as usize];
+    file.read_exact_at(&mut tail, end.offset)?;
+    // A batch is written only once the one before it is durable, so a sound frame further on proves damage.
+    for (offset, _) in (end.offset..).zip(tail.windows(HEADER)).filter(|(_, bytes)| frame::is_header(bytes)) {
+        if Frame::read(file, offset, length)?.is_some() {
+            return Err(damaged(folder, end));
+        }
+    }
+    Ok(Scan { end, torn: tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1) })
+}
+
+fn read_mark(folder: &Path) -> Result<Option<u64>> {
+    Ok(absent_as_none(fs::read(folder.join(MARK)))?.and_then(|bytes| frame::read_mark(&bytes)))
+}
+
+fn damaged(folder: &Path, at: Position) -> Error {
+    Error::Damaged(format!(
+        "the event log {} is damaged at byte {}, where event {} should begin. Nothing was changed; restore from a backup",
+        folder.join(EVENTS).display(),
+        at.offset,
+        at.events
+    ))
+}
+
+/// Reads the log without writing to it.
+#[derive(Clone)]
+pub struct Reader(Arc<ReaderState>);
+
+struct ReaderState {
+    folder: PathBuf,
+    file: File,
+    /// The end of the durable frames. Without it, the mark says, since a daemon may be appending.
+    end: Mutex<Option<u64>>,
+    /// The frame in which the last read ended, so that paging is linear.
+    resume: Mutex<Position>,
+}
+
+impl Reader {
+    /// For a log that a daemon is writing.
+    pub fn following(folder: &Path) -> Result<Self> {
+        let file = absent_as_none(File::open(folder.join(EVENTS)))?;
+        let file = file.ok_or_else(|| Error::Unfit(format!("{} holds no event log", folder.display())))?;
+        let resume = Mutex::new(Position::START);
+        Ok(Self(Arc::new(ReaderState { folder: folder.to_owned(), file, end: Mutex::default(), resume })))
+    }
+
+    /// For a log that nothing is writing: it ends where a daemon that opened it would find its end.
+    pub fn at_rest(folder: &Path) -> Result<Self> {
+        let reader = Self::following(folder)?;
+        reader.set_end(scan(&reader.0.file, folder)?.end);
+        Ok(reader)
+    }
+
+    /// Whether the mark is there, without which a log that was cut short looks whole.
+    pub fn has_mark(&self) -> Result<bool> {
+        Ok(read_mark(&self.0.folder)?.is_some())
+    }
+
+    pub(super) fn set_end(&self, end: Position) {
+        *self.0.end.lock().expect("not poisoned") = Some(end.offset);
+    }
+
+    pub(super) fn read(&self, from: u64, limit: usize) -> Result<Vec<Event>> {
+        let state = &self.0;
+        let known = *state.end.lock().expect("not poisoned");
+        let end = match known {
+            Some(end) => end,
+            None => read_mark(&state.folder)?
+                .ok_or_else(|| Error::Unavailable("the log's head mark is unreadable".into()))?,
+        };
+        let resume = *state.resume.lock().expect("not poisoned");
+        let (mut at, mut events) = (if resume.events <= from { resume } else { Position::START }, Vec::new());
+        while events.len() < limit && at.offset < end {
+            *state.resume.lock().expect("not poisoned") = at;
+            let frame = Frame::read(&state.file, at.offset, end)?.filter(|frame| frame.first == at.events);
+            let frame = frame.ok_or_else(|| damaged(&state.folder, at))?;
+            if frame.next.events > from {
+                let wanted = limit - events.len();
+                events.extend(frame.events()?.into_iter().skip(from.saturating_sub(at.events) as usize).take(wanted));
+            }
+            at = frame.next;
+        }
+        Ok(events)
+    }
+}
+
+#[async_trait]
+impl Events for Reader {
+    async fn events(&self, from: u64, limit: usize) -> Result<Vec<Event>> {
+        let reader = self.clone();
+        super::blocking(move || reader.read(from, limit)).await
+    }
+}

@@ -1,0 +1,183 @@
+//! What the log holds.
+//!
+//! bincode writes a variant as its position and fields without their names. So every type in an event is frozen: to
+//! change one, add a variant at the end. No event may hold content, or a hash that a guess could be tested against.
+
+use answerd_document::{Digest, Instant};
+use serde::{Deserialize, Serialize};
+
+use crate::{CallerId, Hex, InstalledPackage, InstalledPlugin, PreparationId, PublicId, Token};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub at: Instant,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Change {
+    /// The first event. `secret_check` tells whether a key file holds the server secret of this log.
+    LogStarted {
+        origin: String,
+        key: Hex,
+        secret_check: Digest,
+    },
+    /// `last_checkpoint` is the old key's note over the first `tree_size` leaves; its documents are proven against it.
+    KeyRotated {
+        key: Hex,
+        endorsement: Hex,
+        tree_size: u64,
+        last_checkpoint: String,
+    },
+    KeyCompromised {
+        key: Digest,
+    },
+    /// The log went on from a backup, under a new name. Every token is void.
+    Restored {
+        origin: String,
+        key: Hex,
+        tree_size: u64,
+        last_checkpoint: String,
+    },
+    TokenCreated {
+        token: Token,
+    },
+    TokenRevoked {
+        caller: CallerId,
+    },
+    PluginAdded {
+        plugin: InstalledPlugin,
+        shared: bool,
+    },
+    PluginRemoved {
+        name: String,
+    },
+    PackageAdded {
+        package: InstalledPackage,
+        shared: bool,
+    },
+    PackageRemoved {
+        name: String,
+        version: String,
+    },
+    Captured {
+        caller: CallerId,
+        producer: String,
+    },
+    Prepared {
+        id: PreparationId,
+        caller: CallerId,
+        /// The SHA-256 of the preview token.
+        preview: Digest,
+        preview_until: Instant,
+        document: Digest,
+        size: u64,
+        pins: Pins,
+    },
+    ApprovalRequested {
+        id: PreparationId,
+        options: Options,
+    },
+    Approved {
+        id: PreparationId,
+        options: Options,
+        by: CallerId,
+    },
+    Published {
+        id: PreparationId,
+        public_id: PublicId,
+        options: Options,
+        key: Digest,
+        signature: Hex,
+    },
+    Discarded {
+        id: PreparationId,
+    },
+    Lapsed {
+        id: PreparationId,
+    },
+    /// With a reason when the operator took it down.
+    Revoked {
+        id: PreparationId,
+        reason: Option<Reason>,
+    },
+    Expired {
+        id: PreparationId,
+    },
+    /// Closed after a restore, since it may have been withdrawn after the backup.
+    Held {
+        id: PreparationId,
+    },
+    Released {
+        id: PreparationId,
+    },
+}
+
+/// The artifacts that a document needs for as long as it is open.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pins {
+    pub plugins: Vec<Digest>,
+    /// Each is the hash of a file list, which is itself an artifact.
+    pub packages: Vec<Digest>,
+}
+
+/// The terms of a publication.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Options {
+    pub ttl_seconds: Option<u64>,
+    pub indexable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Ask,
+    Prepare,
+    Publish,
+    Admin,
+}
+
+/// Whose word lets a token publish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Approval {
+    Operator,
+    /// The operator's, or that of the MCP client's user.
+    Client,
+    None,
+}
+
+/// Why the operator took a publication down. A code, since free text could never be erased.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Legal,
+    Privacy,
+    Abuse,
+    Error,
+    OwnerRequest,
+    /// It was revoked after the backup from which this log was restored.
+    RevokedBeforeRestore,
+    Other,
+}
+
+impl Change {
+    /// The document that it concerns.
+    pub fn document(&self) -> Option<PreparationId> {
+        match *self {
+            Self::Prepared { id, .. }
+            | Self::ApprovalRequested { id, .. }
+            | Self::Approved { id, .. }
+            | Self::Published { id, .. }
+            | Self::Discarded { id }
+            | Self::Lapsed { id }
+            | Self::Revoked { id, .. }
+            | Self::Expired { id }
+            | Self::Held { id }
+            | Self::Released { id } => Some(id),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Folds events into rows, and refuses an event that does not follow from them.
+//!
+//! A record only moves forward, so this refusal is all the locking that concurrent writers need: of two events that
+//! race, the second is a [`Conflict`](Error::Conflict).
+
+use std::collections::{BTreeMap, HashMap};
+
+use answerd_document::Instant;
+use answerd_document::tlog::{Leaf, LeafKind};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::codec::{decode, encode};
+use crate::rows::{self, Key};
+use crate::{
+    Change, Closure, ClosureKind, Error, Event, Guard, Head, Pins, PreparationId, Publication, Record, Registry,
+    Result, Usage,
+};
+
+/// The rows as they were before a batch.
+pub trait Base {
+    fn row(&self, key: &[u8]) -> impl Future<Output = Result<Option<Vec<u8>>>> + Send;
+}
+
+pub type Rows = BTreeMap<Key, Vec<u8>>;
+/// `None` deletes a row.
+pub type Writes = BTreeMap<Key, Option<Vec<u8>>>;
+
+impl Base for Rows {
+    async fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {
+        Ok(self.get(key).cloned())
+    }
+}
+
+pub fn write_rows(rows: &mut Rows, writes: Writes) {
+    for (key, value) in writes {
+        match value {
+            Some(value) => rows.insert(key, value),
+            None => rows.remove(&key),
+        };
+    }
+}
+
+/// What a batch would change.
+pub struct Staged {
+    /// The number of the first accepted event.
+    pub first: u64,
+    pub accepted: Vec<Event>,
+    /// One for each event offered.
+    pub verdicts: Vec<Result<()>>,
+    pub writes: Writes,
+}
+
+pub async fn stage(base: &(impl Base + Sync), offered: Vec<(Event, Guard)>) -> Result<Staged> {
+    let mut batch = Batch { base, head: Head::default(), registry: None, read: HashMap::new(), writes: Writes::new() };
+    batch.head = batch.get(rows::HEAD).await?.unwrap_or_default();
+    let first = batch.head.events;
+    let (mut accepted, mut verdicts) = (Vec::new(), Vec::new());
+    for (event, guard) in offered {
+        match batch.apply(&event, guard).await {
+            Ok(()) => {
+                batch.head.events += 1;
+                accepted.push(event);
+                verdicts.push(Ok(()));
+            }
+            Err(refusal @ (Error::Conflict | Error::OverQuota)) => verdicts.push(Err(refusal)),
+            Err(failure) => return Err(failure),
+        }
+    }
+    if !accepted.is_empty() {
+        batch.writes.insert(rows::HEAD.to_vec(), Some(encode(&batch.head)));
+    }
+    Ok(Staged { first, accepted, verdicts, writes: batch.writes })
+}
+
+/// Stages events that a log already holds, where a refusal means that the log is not one that answerd wrote.
+pub async fn replay(base: &(impl Base + Sync), events: Vec<Event>) -> Result<Writes> {
+    let staged = stage(base, events.into_iter().map(|event| (event, Guard::default())).collect()).await?;
+    match staged.verdicts.iter().position(Result::is_err) {
+        None => Ok(staged.writes),
+        Some(at) => {
+            Err(Error::Damaged(format!("event {} does not follow from those before it", staged.first + at as u64)))
+        }
+    }
+}
+
+/// Every check comes before the first write, so a refused event leaves no trace.
+struct Batch<'a, B> {
+    base: &'a B,
+    head: Head,
+    registry: Option<Registry>,
+    read: HashMap<Key, Option<Vec<u8>>>,
+    writes: Writes,
+}
+
+impl<B: Base + Sync> Batch<'_, B> {
+    async fn apply(&mut self, event: &Event, guard: Guard) -> Result<()> {
+        if let Some(version) = guard.registry {
+            require(self.registry().await?.version == version)?;
+        }
+        match event.change {
+            Change::Captured { .. } => {}
+            Change::Prepared { id, caller, preview, preview_until, document, size, ref pins } => {
+                let (requested, approved, publication, closure, pins) = (None, None, None, None, pins.clone());
+                let held = false;
+                let record = Record {
+                    id,
+                    caller,
+                    preview_until,
+                    document,
+                    size,
+                    pins,
+                    requested,
+                    approved,
+                    publication,
+                    closure,
+                    held,
+                };
+                self.prepare(&record, guard.quota).await?;
+                self.put(rows::preview(preview), &id);
+            }
+            Change::ApprovalRequested { id, options } => {
+                let record = self.unpublished(id).await?;
+                self.put(rows::member(rows::WAITING, id), &id);
+                self.save(&Record { requested: Some(options), ..record });
+            }
+            Change::Approved { id, options, .. } => {
+                let record = self.unpublished(id).await?;
+                self.delete(rows::member(rows::WAITING, id));
+                self.save(&Record { requested: None, approved: Some(options), ..record });
+            }
+            Change::Published { id, public_id, options, key, ref signature } => {
+                let record = self.unpublished(id).await?;
+                let signer = self.registry().await?.active_key().filter(|active| active.id() == key);
+                let statement = record.statement(&signer.ok_or(Error::Conflict)?.origin, public_id, event.at, options);
+                let leaf = statement.leaf();
+                let (at, signature, statement, leaf) = (event.at, signature.clone(), leaf.statement, self.grow(leaf));
+                self.publish(record, Publication { public_id, at, options, key, signature, statement, leaf }).await?;
+            }
+            Change::Discarded { id } | Change::Lapsed { id } => self.close(id, ClosureKind::Lapsed, event.at).await?,
+            Change::Revoked { id, reason } => self.close(id, ClosureKind::Revoked(reason), event.at).await?,
+            Change::Expired { id } => self.close(id, ClosureKind::Expired, event.at).await?,
+            Change::Held { id } => {
+                let record = self.open(id).await?;
+                self.put(rows::member(rows::HELD, id), &id);
+                self.save(&Record { held: true, ..record });
+            }
+            Change::Released { id } => {
+                let record = self.open(id).await?;
+                self.delete(rows::member(rows::HELD, id));
+                self.save(&Record { held: false, ..record });
+            }
+            _ => {
+                let leaves = self.head.tree.size();
+                let registry = self.registry().await?.clone().after(event, leaves)?;
+                self.put(rows::REGISTRY.to_vec(), &registry);
+                self.put(rows::REGISTRY_VERSION.to_vec(), &registry.version);
+                self.registry = Some(registry);
+            }
+        }
+        Ok(())
+    }
+
+    async fn prepare(&mut self, record: &Record, quota: Option<u64>) -> Result<()> {
+        require(self.get::<Record>(&rows::record(record.id)).await?.is_none())?;
+        // What is no longer installed may be swept at any moment.
+        let registry = self.registry().await?;
+        require(record.pins.plugins.iter().chain(&record.pins.packages).all(|&hash| registry.is_installed(hash)))?;
+        let mut usage = self.usage(record).await?;
+        usage.bytes += record.size;
+        if quota.is_some_and(|quota| usage.bytes > quota) {
+            return Err(Error::OverQuota);
+        }
+        self.put(rows::usage(record.caller), &usage);
+        self.count_pins(&record.pins, 1).await?;
+        self.put(rows::due(record.preview_until, record.id), &record.id);
+        self.save(record);
+        Ok(())
+    }
+
+    async fn publish(&mut self, record: Record, publication: Publication) -> Result<()> {
+        let (id, usage) = (record.id, self.usage(&record).await?);
+        self.put(rows::listed(record.caller, usage.publications), &id);
+        self.put(rows::usage(record.caller), &Usage { publications: usage.publications + 1, ..usage });
+        self.put(rows::address(publication.public_id), &id);
+        self.leave_queues(&record);
+        if let Some(expiry) = publication.expires_at() {
+            self.put(rows::due(expiry, id), &id);
+        }
+        self.save(&Record { requested: None, publication: Some(publication), ..record });
+        Ok(())
+    }
+
+    async fn close(&mut self, id: PreparationId, kind: ClosureKind, at: Instant) -> Result<()> {
+        let record = self.open(id).await?;
+        let leaf = match (kind, &record.publication) {
+            (ClosureKind::Lapsed, None) => None,
+            (ClosureKind::Revoked(_), Some(publication)) => Some((LeafKind::Revoke, publication.statement)),
+            (ClosureKind::Expired, Some(publication)) => Some((LeafKind::Expire, publication.statement)),
+            _ => return Err(Error::Conflict),
+        };
+        let leaf = leaf.map(|(kind, statement)| self.grow(Leaf { kind, statement, time: at }));
+        let usage = self.usage(&record).await?;
+        self.put(rows::usage(record.caller), &Usage { bytes: usage.bytes - record.size, ..usage });
+        self.count_pins(&record.pins, -1).await?;
+        self.leave_queues(&record);
+        let closure = Some(Closure { kind, at, leaf });
+        self.save(&Record { closure, requested: None, held: false, pins: Pins::default(), ..record });
+        Ok(())
+    }
+
+    fn leave_queues(&mut self, record: &Record) {
+        let due = record.deadline().map(|deadline| rows::due(deadline, record.id));
+        let waiting = record.requested.map(|_| rows::member(rows::WAITING, record.id));
+        let held = record.held.then(|| rows::member(rows::HELD, record.id));
+        [due, waiting, held].into_iter().flatten().for_each(|key| self.delete(key));
+    }
+
+    /// Appends a leaf to the tree, and gives its index.
+    fn grow(&mut self, leaf: Leaf) -> u64 {
+        let index = self.head.tree.size();
+        for (node, hash) in self.head.tree.push(&leaf.to_bytes()) {
+            self.put(rows::node(node), &hash);
+        }
+        self.put(rows::leaf(index), &leaf);
+        index
+    }
+
+    async fn count_pins(&mut self, pins: &Pins, change: i64) -> Result<()> {
+        for (kind, hashes) in [(rows::PINNED_PLUGINS, &pins.plugins), (rows::PINNED_PACKAGES, &pins.packages)] {
+            for &hash in hashes {
+                let key = rows::pin(kind, hash);
+                match self.get::<i64>(&key).await?.unwrap_or(0) + change {
+                    0 => self.delete(key),
+                    count => self.put(key, &count),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn open(&mut self, id: PreparationId) -> Result<Record> {
+        self.get::<Record>(&rows::record(id)).await?.filter(|record| record.closure.is_none()).ok_or(Error::Conflict)
+    }
+
+    async fn unpublished(&mut self, id: PreparationId) -> Result<Record> {
+        let record = self.open(id).await?;
+        require(record.publication.is_none() && !record.held).map(|()| record)
+    }
+
+    async fn usage(&mut self, record: &Record) -> Result<Usage> {
+        Ok(self.get(&rows::usage(record.caller)).await?.unwrap_or_default())
+    }
+
+    async fn registry(&mut self) -> Result<&Registry> {
+        let registry = match self.registry.take() {
+            Some(registry) => registry,
+            None => self.get(rows::REGISTRY).await?.unwrap_or_default(),
+        };
+        Ok(self.registry.insert(registry))
+    }
+
+    async fn get<T: DeserializeOwned>(&mut self, key: &[u8]) -> Result<Option<T>> {
+        if !self.writes.contains_key(key) && !self.read.contains_key(key) {
+            self.read.insert(key.to_vec(), self.base.row(key).await?);
+        }
+        self.writes.get(key).or(self.read.get(key)).and_then(Option::as_deref).map(decode).transpose()
+    }
+
+    fn save(&mut self, record: &Record) {
+        self.put(rows::record(record.id), record);
+    }
+
+    fn put(&mut self, key: Key, value: &impl Serialize) {
+        self.writes.insert(key, Some(encode(value)));
+    }
+
+    fn delete(&mut self, key: Key) {
+        self.writes.insert(key, None);
+    }
+}
+
+fn require(holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Conflict) }
+}

@@ -1,0 +1,220 @@
+//! Typed reads and writes over a back end.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, RwLock};
+
+use answerd_document::tlog::{Leaf, Node, ProofPlan};
+use answerd_document::{Digest, FileList, Instant, json};
+use serde::de::DeserializeOwned;
+
+use crate::backend::Blob;
+use crate::codec::decode;
+use crate::rows::{self, Key};
+use crate::{
+    Blobs, CallerId, Error, Event, Guard, Head, Ledger, PreparationId, PublicId, Record, Registry, Result, Usage,
+};
+
+pub struct Store {
+    pub(crate) ledger: Arc<dyn Ledger>,
+    pub(crate) blobs: Arc<dyn Blobs>,
+    registry: RwLock<Arc<Registry>>,
+    /// Whether a crash or a failure may have left a body that no open record names.
+    pub(crate) untidy: AtomicBool,
+}
+
+impl Store {
+    pub fn new(ledger: Arc<dyn Ledger>, blobs: Arc<dyn Blobs>) -> Self {
+        Self { ledger, blobs, registry: RwLock::default(), untidy: AtomicBool::new(true) }
+    }
+
+    pub fn ledger(&self) -> &dyn Ledger {
+        &*self.ledger
+    }
+
+    /// Returns once the event is durable.
+    pub async fn append(&self, event: Event, guard: Guard) -> Result<()> {
+        let appended = self.ledger.append(vec![(event, guard)]).await;
+        self.note(appended)?.pop().expect("one verdict for each event")
+    }
+
+    /// Appends many events for the cost of one, and tells of each whether it followed from the state.
+    pub async fn append_all(&self, events: impl IntoIterator<Item = Event>) -> Result<Vec<bool>> {
+        let appended = self.ledger.append(events.into_iter().map(|event| (event, Guard::default())).collect()).await;
+        Ok(self.note(appended)?.iter().map(Result::is_ok).collect())
+    }
+
+    pub async fn head(&self) -> Result<Head> {
+        Ok(self.get(rows::HEAD).await?.unwrap_or_default())
+    }
+
+    /// Current on every call, also when another replica changed it.
+    pub async fn registry(&self) -> Result<Arc<Registry>> {
+        let version: u64 = self.get(rows::REGISTRY_VERSION).await?.unwrap_or(0);
+        let known = self.registry.read().expect("not poisoned").clone();
+        if known.version == version {
+            return Ok(known);
+        }
+        let registry: Arc<Registry> = Arc::new(self.get(rows::REGISTRY).await?.unwrap_or_default());
+        *self.registry.write().expect("not poisoned") = registry.clone();
+        Ok(registry)
+    }
+
+    pub async fn record(&self, id: PreparationId) -> Result<Option<Record>> {
+        self.get(&rows::record(id)).await
+    }
+
+    pub async fn published_at(&self, public_id: PublicId) -> Result<Option<Record>> {
+        self.follow(&rows::address(public_id)).await
+    }
+
+    pub async fn previewed_by(&self, token_hash: Digest) -> Result<Option<Record>> {
+        self.follow(&rows::preview(token_hash)).await
+    }
+
+    /// A page of a caller's publications, newest first, and how many there are in all.
+    pub async fn publications(&self, caller: CallerId, offset: u64, limit: u64) -> Result<(Vec<Record>, u64)> {
+        let total = self.usage(caller).await?.publications;
+        let end = total.saturating_sub(offset);
+        let mut page = self
+            .members(rows::listed(caller, end.saturating_sub(limit))..rows::listed(caller, end), usize::MAX)
+            .await?;
+        page.reverse();
+        Ok((page, total))
+    }
+
+    pub async fn usage(&self, caller: CallerId) -> Result<Usage> {
+        Ok(self.get(&rows::usage(caller)).await?.unwrap_or_default())
+    }
+
+    /// Records whose deadline has passed and whose end is not yet recorded, oldest first.
+    pub async fn due(&self, now: Instant, limit: usize) -> Result<Vec<Record>> {
+        self.members(rows::due_by(now), limit).await
+    }
+
+    pub async fn waiting_for_approval(&self, limit: usize) -> Result<Vec<Record>> {
+        self.members(rows::all(rows::WAITING), limit).await
+    }
+
+    pub async fn held(&self, limit: usize) -> Result<Vec<Record>> {
+        self.members(rows::all(rows::HELD), limit).await
+    }
+
+    pub async fn hashes(&self, nodes: &[Node]) -> Result<Vec<Digest>> {
+        self.get_all(nodes.iter().copied().map(rows::node).collect()).await
+    }
+
+    pub async fn leaves(&self, indexes: Range<u64>) -> Result<Vec<Leaf>> {
+        self.get_all(indexes.map(rows::leaf).collect()).await
+    }
+
+    pub async fn prove(&self, plan: ProofPlan) -> Result<Vec<Digest>> {
+        Ok(plan.finish(&self.hashes(&plan.nodes()).await?))
+    }
+
+    /// Call it before appending the event that names the body. `repeat` is the key for [`repeat_of`](Self::repeat_of);
+    /// it is stored in front of the document, so that erasing the one finds the other.
+    pub async fn put_body(&self, id: PreparationId, document: &[u8], repeat: Digest) -> Result<()> {
+        self.note(self.blobs.put_body(id, [&repeat.0, document].concat(), repeat).await)
+    }
+
+    /// The document's bytes, only if they are the ones that the record names.
+    pub async fn body(&self, record: &Record) -> Result<Vec<u8>> {
+        Ok(read_body(&*self.blobs, record).await?.split_off(32))
+    }
+
+    /// The latest preparation that was stored with this key.
+    pub async fn repeat_of(&self, repeat: Digest) -> Result<Option<PreparationId>> {
+        let target = self.blobs.get(Blob::Repeat(repeat)).await?;
+        Ok(target.and_then(|text| str::from_utf8(&text).ok()?.parse().ok()))
+    }
+
+    /// Deletes bodies and what points at them. If it fails, a later [`tidy`](Self::tidy) finishes.
+    pub async fn erase(&self, ids: &[PreparationId]) -> Result<()> {
+        let erase = async {
+            let mut blobs = Vec::new();
+            for &id in ids {
+                let body = self.blobs.get(Blob::Body(id)).await?.unwrap_or_default();
+                if let Some(repeat) = body.first_chunk().copied().map(Digest)
+                    && self.repeat_of(repeat).await? == Some(id)
+                {
+                    blobs.push(Blob::Repeat(repeat));
+                }
+                blobs.push(Blob::Body(id));
+            }
+            self.blobs.delete(blobs).await
+        };
+        self.note(erase.await)
+    }
+
+    /// Hold [`Ledger::lock_artifacts`] from here until the event that names the artifact is appended.
+    pub async fn put_artifact(&self, bytes: &[u8]) -> Result<Digest> {
+        let hash = Digest::of(bytes);
+        self.blobs.put_artifact(hash, bytes.to_vec()).await.map(|()| hash)
+    }
+
+    /// Stores a package's files and their list, whose hash it gives.
+    pub async fn put_package(&self, files: &BTreeMap<String, Arc<[u8]>>) -> Result<Digest> {
+        let mut list = FileList::default();
+        for (path, bytes) in files {
+            list.0.insert(path.clone(), self.put_artifact(bytes).await?);
+        }
+        self.put_artifact(&json::write(&list)).await
+    }
+
+    pub async fn artifact(&self, hash: Digest) -> Result<Vec<u8>> {
+        read_artifact(&*self.blobs, hash).await
+    }
+
+    pub async fn package(&self, hash: Digest) -> Result<BTreeMap<String, Arc<[u8]>>> {
+        let mut files = BTreeMap::new();
+        for (path, file) in read_file_list(&*self.blobs, hash).await?.0 {
+            files.insert(path, self.artifact(file).await?.into());
+        }
+        Ok(files)
+    }
+
+    async fn follow(&self, key: &[u8]) -> Result<Option<Record>> {
+        match self.get(key).await? {
+            Some(id) => self.record(id).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn members(&self, keys: Range<Key>, limit: usize) -> Result<Vec<Record>> {
+        let members = self.ledger.scan(keys, limit).await?;
+        self.get_all(members.iter().map(|(_, id)| decode(id).map(rows::record)).collect::<Result<_>>()?).await
+    }
+
+    async fn get<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>> {
+        self.ledger.get(key).await?.as_deref().map(decode).transpose()
+    }
+
+    async fn get_all<T: DeserializeOwned>(&self, keys: Vec<Key>) -> Result<Vec<T>> {
+        let present =
+            |row: Option<Vec<u8>>| decode(&row.ok_or_else(|| Error::Damaged("the index lacks a row".into()))?);
+        self.ledger.get_many(&keys).await?.into_iter().map(present).collect()
+    }
+
+    fn note<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.inspect_err(|_| self.untidy.store(true, Ordering::Relaxed))
+    }
+}
+
+/// A body as stored: the repeat key, then the document.
+pub(crate) async fn read_body(blobs: &dyn Blobs, record: &Record) -> Result<Vec<u8>> {
+    let sound = |body: &Vec<u8>| body.get(32..).is_some_and(|document| Digest::of(document) == record.document);
+    let body = blobs.get(Blob::Body(record.id)).await?.filter(sound);
+    body.ok_or_else(|| Error::Damaged("a document's body is missing or damaged; `answerd check` names it".into()))
+}
+
+pub(crate) async fn read_artifact(blobs: &dyn Blobs, hash: Digest) -> Result<Vec<u8>> {
+    let artifact = blobs.get(Blob::Artifact(hash)).await?.filter(|bytes| Digest::of(bytes) == hash);
+    artifact.ok_or_else(|| Error::Damaged(format!("the artifact {} is missing or damaged", hash.hex())))
+}
+
+pub(crate) async fn read_file_list(blobs: &dyn Blobs, hash: Digest) -> Result<FileList> {
+    let list = json::read(&read_artifact(blobs, hash).await?);
+    list.map_err(|_| Error::Damaged(format!("the artifact {} is not a file list", hash.hex())))
+}
