@@ -1,0 +1,148 @@
+//! Where a relation's atoms are kept, and the indexes that joins use.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use answerd_law_ask::{Ground, Value};
+use rustc_hash::FxHashMap;
+
+use super::{AtomId, Evaluation, Flow, Origin, Support};
+
+/// Below this many atoms, reading them all is cheaper than an index.
+const SMALL: usize = 8;
+
+#[derive(Default)]
+pub struct Table {
+    /// The atoms that could contradict each other: those with the same key.
+    rivals: FxHashMap<Box<[Value]>, Vec<AtomId>>,
+    /// What rules may rest on: the positive atoms, then the negative ones.
+    usable: [Rc<Vec<AtomId>>; 2],
+    /// They stand, and so does a contradiction.
+    pub disputed: Vec<AtomId>,
+    /// By sign, and by which arguments are known.
+    indexes: RefCell<FxHashMap<(bool, u32), Index>>,
+}
+
+#[derive(Default)]
+struct Index {
+    /// How many of the usable atoms it covers.
+    length: usize,
+    atoms: FxHashMap<Vec<Value>, Rc<Vec<AtomId>>>,
+}
+
+impl Evaluation<'_> {
+    /// The atoms with the same key as `args`, of either sign.
+    pub fn rivals(&self, relation: usize, args: &[Value]) -> &[AtomId] {
+        let key = &args[..self.law.relations[relation].key];
+        self.tables.get(&relation).and_then(|table| table.rivals.get(key)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Usable atoms that may match the known arguments. The caller still compares them.
+    pub fn candidates(&self, relation: usize, negated: bool, known: &[Option<Value>]) -> Rc<Vec<AtomId>> {
+        let Some(table) = self.tables.get(&relation) else { return Rc::default() };
+        let usable = &table.usable[usize::from(negated)];
+        let mask = known.iter().rev().fold(0, |mask, value| mask << 1 | u32::from(value.is_some()));
+        if mask == 0 || usable.len() < SMALL {
+            return usable.clone();
+        }
+        let mut indexes = table.indexes.borrow_mut();
+        let index = indexes.entry((negated, mask)).or_default();
+        for &atom in &usable[index.length..] {
+            let key = self.atoms[atom].statement.args.iter().zip(known).filter(|(_, known)| known.is_some());
+            Rc::make_mut(index.atoms.entry(key.map(|(value, _)| value.clone()).collect()).or_default()).push(atom);
+        }
+        index.length = usable.len();
+        index.atoms.get(&known.iter().flatten().cloned().collect::<Vec<_>>()).cloned().unwrap_or_default()
+    }
+
+    /// The established statements that match, in order of their arguments.
+    pub fn established(&self, relation: usize, known: &[Option<Value>]) -> Vec<AtomId> {
+        let mut atoms: Vec<_> =
+            self.candidates(relation, false, known).iter().copied().filter(|&it| self.fits(it, known)).collect();
+        atoms.sort_by_key(|&atom| &self.atoms[atom].statement);
+        atoms
+    }
+
+    pub fn disputed(&self, relation: usize, known: &[Option<Value>]) -> Vec<AtomId> {
+        let disputed = self.tables.get(&relation).into_iter().flat_map(|table| &table.disputed);
+        disputed.copied().filter(|&atom| self.fits(atom, known)).collect()
+    }
+
+    pub(super) fn has_support(&self, statement: &Ground, origin: Origin, blocked: bool) -> bool {
+        let is_alike = |support: &Support| support.origin == origin && support.exceptions.is_empty() != blocked;
+        self.atom_of(statement).is_some_and(|atom| self.atoms[atom].supports.iter().any(is_alike))
+    }
+
+    /// Adds supports, weighs them against their rivals, and gives the positive atoms that rules can newly rest on.
+    pub(super) fn absorb(&mut self, found: Vec<(Ground, Support)>) -> Flow<Vec<AtomId>> {
+        let mut touched = Vec::with_capacity(found.len());
+        let mut fresh = Vec::new();
+        for (statement, support) in found {
+            let key = &statement.args[..self.law.relations[statement.relation].key];
+            let rivals = self.tables.entry(statement.relation).or_default().rivals.entry(key.into()).or_default();
+            self.budget.spend(1 + rivals.len())?;
+            let atom =
+                rivals.iter().copied().find(|&atom| self.atoms[atom].statement == statement).unwrap_or_else(|| {
+                    if self.ordinary.is_some() && !statement.negated {
+                        fresh.push(self.atoms.len());
+                    }
+                    rivals.push(self.atoms.len());
+                    self.atoms.push(super::Atom {
+                        statement,
+                        supports: Vec::with_capacity(1),
+                        stands: false,
+                        established: false,
+                    });
+                    self.atoms.len() - 1
+                });
+            touched.push(rivals[0]);
+            self.atoms[atom].supports.push(Support { sequence: self.supports, ..support });
+            self.supports += 1;
+        }
+        if self.ordinary.is_none() {
+            touched.sort_unstable();
+            touched.dedup();
+            touched.into_iter().try_for_each(|atom| self.weigh(atom, &mut fresh))?;
+        }
+        fresh.iter().for_each(|&atom| self.make_usable(atom));
+        Ok(fresh)
+    }
+
+    /// Nothing in a stratum rests on its own negative atoms, so they wait until it is complete.
+    pub(super) fn close_stratum(&mut self, first_atom: AtomId) {
+        for id in first_atom..self.atoms.len() {
+            let atom = &self.atoms[id];
+            if atom.stands && !atom.established {
+                self.tables.entry(atom.statement.relation).or_default().disputed.push(id);
+            } else if atom.statement.negated && self.is_usable(id) {
+                self.make_usable(id);
+            }
+        }
+    }
+
+    pub(super) fn is_usable(&self, atom: AtomId) -> bool {
+        self.ordinary.is_some() || self.atoms[atom].established
+    }
+
+    fn make_usable(&mut self, atom: AtomId) {
+        let statement = &self.atoms[atom].statement;
+        Rc::make_mut(&mut self.tables.entry(statement.relation).or_default().usable[usize::from(statement.negated)])
+            .push(atom);
+    }
+
+    fn atom_of(&self, statement: &Ground) -> Option<AtomId> {
+        self.rivals(statement.relation, &statement.args)
+            .iter()
+            .copied()
+            .find(|&atom| self.atoms[atom].statement == *statement)
+    }
+
+    fn fits(&self, atom: AtomId, known: &[Option<Value>]) -> bool {
+        self.atoms[atom]
+            .statement
+            .args
+            .iter()
+            .zip(known)
+            .all(|(value, known)| known.as_ref().is_none_or(|known| known == value))
+    }
+}
