@@ -10,8 +10,17 @@
 function element(tag, attributes, ...children) {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
+  made.append(...children.map((child) => (typeof child === "string" ? inert(child) : child)));
   return made;
+}
+
+/**
+ * Shows as escapes the characters that would reorder or hide the words around them.
+ * @param {string} text
+ */
+function inert(text) {
+  const unsafe = /(?![\t\n\r])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+  return text.replace(unsafe, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /**
