@@ -1,1 +1,29 @@
-fn main() {}
+//! answerd turns a computed answer into something a stranger can check.
+//!
+//! A request comes in at a front ([`http`], [`mcp`], [`cli`]), passes the one table of [`tools`], and reaches the
+//! [`catalog`] to be answered or the [`lifecycle`] to be stored.
+
+mod bundled;
+mod catalog;
+mod cli;
+mod client;
+mod config;
+mod error;
+mod files;
+mod http;
+mod journal;
+mod keys;
+mod lifecycle;
+mod mcp;
+mod metrics;
+mod operator;
+mod pages;
+mod runner;
+mod schedule;
+mod service;
+mod text;
+mod tools;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

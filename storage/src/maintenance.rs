@@ -69,11 +69,12 @@ pub async fn check(source: &Source) -> Result<Findings> {
 }
 
 /// Copies the log, with the bodies and artifacts that are open at its end, into an empty store.
-/// What is missing or damaged is left out and listed.
+/// What is missing or damaged is left out and listed. The target stays marked as a copy.
 pub async fn copy(source: &Source, target: &Store) -> Result<Findings> {
     if target.head().await?.events > 0 {
         return Err(Error::Unfit("the target already holds a log, and is never overwritten".into()));
     }
+    target.mark_as_copy(true).await?;
     let mut replay = Replay::default();
     replay.advance(source, u64::MAX).await?;
     let findings = replay.visit(source, Some(target)).await?;
@@ -87,6 +88,13 @@ pub async fn copy(source: &Source, target: &Store) -> Result<Findings> {
     }
     target.tidy(std::time::SystemTime::now()).await?;
     Ok(findings)
+}
+
+/// The keys, tokens and catalog at the end of a log.
+pub async fn registry(source: &Source) -> Result<Registry> {
+    let mut replay = Replay::default();
+    replay.advance(source, u64::MAX).await?;
+    Ok(replay.row(rows::REGISTRY)?.unwrap_or_default())
 }
 
 /// Whether `newer` begins with every event of `older`.

@@ -16,6 +16,9 @@ use crate::{
     Blobs, CallerId, Error, Event, Guard, Head, Ledger, PreparationId, PublicId, Record, Registry, Result, Usage,
 };
 
+/// No content has this hash, so the name is free for the mark.
+const COPY_MARK: Digest = Digest([0; 32]);
+
 pub struct Store {
     pub(crate) ledger: Arc<dyn Ledger>,
     pub(crate) blobs: Arc<dyn Blobs>,
@@ -173,6 +176,22 @@ impl Store {
             files.insert(path, self.artifact(file).await?.into());
         }
         Ok(files)
+    }
+
+    /// Whether this is a backup, a copy that was cut short, or a store that has moved. Serving it could fork the log.
+    pub async fn is_copy(&self) -> Result<bool> {
+        Ok(self.blobs.get(Blob::Artifact(COPY_MARK)).await?.is_some())
+    }
+
+    pub async fn mark_as_copy(&self, is_copy: bool) -> Result<()> {
+        match is_copy {
+            true => {
+                self.blobs
+                    .put_artifact(COPY_MARK, b"This store is a copy. answerd refuses to serve it.\n".to_vec())
+                    .await
+            }
+            false => self.blobs.delete(vec![Blob::Artifact(COPY_MARK)]).await,
+        }
     }
 
     async fn follow(&self, key: &[u8]) -> Result<Option<Record>> {

@@ -83,6 +83,10 @@ pub struct PinnedPackage {
 pub struct FileList(pub BTreeMap<String, Digest>);
 
 impl FileList {
+    pub fn of(files: &crate::verify::PackageFiles) -> Self {
+        Self(files.iter().map(|(path, bytes)| (path.clone(), Digest::of(bytes))).collect())
+    }
+
     /// The identity of a package.
     pub fn digest(&self) -> Digest {
         Digest::of(json::write(self))
@@ -92,28 +96,33 @@ impl FileList {
 impl Content {
     pub const FORMAT_VERSION: u32 = 1;
     pub const MAX_CALCULATIONS: usize = 12;
-
-    pub fn hash(&self) -> Digest {
-        Digest::of(json::write(self))
-    }
 }
 
 impl Document {
-    /// The RFC 8785 bytes, whose SHA-256 is the `documentHash`.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    /// The RFC 8785 bytes, whose SHA-256 is the `documentHash`; and the `contentHash`.
+    pub fn to_bytes(&self) -> (Vec<u8>, Digest) {
         let mut value = json::to_value(&self.content);
+        let content_hash = Digest::of(json::canonical(&value));
         value["nonce"] = self.nonce.as_str().into();
         value["preparedAt"] = json::to_value(&self.prepared_at);
-        json::canonical(&value)
+        (json::canonical(&value), content_hash)
     }
 
     /// Reads a document, which must be in canonical form.
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
-        let invalid = |problem: &dyn std::fmt::Display| Invalid::in_part("answer.json", problem);
-        let mut value = json::parse(bytes, json::MAX_DEPTH).map_err(|error| invalid(&error))?;
+        let value = json::parse(bytes, json::MAX_DEPTH).map_err(|error| invalid(&error))?;
         if json::canonical(&value) != bytes {
             return Err(invalid(&"it is not in the canonical form of RFC 8785"));
         }
+        Self::from_value(value)
+    }
+
+    /// Reads bytes that [`to_bytes`](Self::to_bytes) is known to have written, and so need no check of their form.
+    pub fn parse_own(bytes: &[u8]) -> Result<Self, Invalid> {
+        Self::from_value(serde_json::from_slice(bytes).map_err(|error| invalid(&error))?)
+    }
+
+    fn from_value(mut value: Value) -> Result<Self, Invalid> {
         if value["formatVersion"] != Content::FORMAT_VERSION {
             return Err(invalid(&"its formatVersion is not one that this release reads"));
         }
@@ -126,6 +135,10 @@ impl Document {
         }
         Ok(Self { nonce, prepared_at, content })
     }
+}
+
+fn invalid(problem: &dyn std::fmt::Display) -> Invalid {
+    Invalid::in_part("answer.json", problem)
 }
 
 impl Calculation {

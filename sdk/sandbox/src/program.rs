@@ -38,6 +38,8 @@ pub struct Run {
     pub fuel: u64,
     /// In bytes, at the end of the run.
     pub memory: usize,
+    /// The bytes that it wrote.
+    pub size: usize,
 }
 
 #[derive(Debug, PartialEq)]
@@ -69,13 +71,14 @@ impl Program {
     pub fn run(&self, producer: &str, request: &Value, cancel: &Cancel) -> Run {
         let mut session = match self.fresh(cancel) {
             Ok(session) => session,
-            Err(stop) => return Run { outcome: Outcome::Stopped(stop), fuel: 0, memory: 0 },
+            Err(stop) => return Run { outcome: Outcome::Stopped(stop), fuel: 0, memory: 0, size: 0 },
         };
         let (producer, request) = (json::canonical(&producer.into()), json::canonical(request));
         let output = session.step(RUN, [&b"{\"producer\":"[..], &producer, b",\"request\":", &request, b"}"].concat());
         let (fuel, memory) = session.usage();
         drop(session);
-        Run { outcome: output.and_then(|bytes| interpret(&bytes)).unwrap_or_else(Outcome::Stopped), fuel, memory }
+        let size = output.as_ref().map_or(0, Vec::len);
+        Run { outcome: output.and_then(|bytes| interpret(&bytes)).unwrap_or_else(Outcome::Stopped), fuel, memory, size }
     }
 
     fn fresh(&self, cancel: &Cancel) -> Result<Session, Stop> {

@@ -231,13 +231,7 @@ fn code(document: &Document, bundled: &[(String, Digest)]) -> Vec<Code> {
         for (kind, name, version, hash) in
             [("plugin", &plugin.name, &plugin.version, plugin.hash)].into_iter().chain(packages)
         {
-            let provenance = if bundled.iter().any(|known| (&known.0, known.1) == (name, hash)) {
-                Provenance::Bundled
-            } else if bundled.iter().any(|known| known.0 == *name) {
-                Provenance::Lookalike
-            } else {
-                Provenance::Publisher
-            };
+            let provenance = Provenance::of(name, hash, bundled);
             let code = Code { kind, name: name.clone(), version: version.clone(), hash, provenance };
             if !found.contains(&code) {
                 found.push(code);

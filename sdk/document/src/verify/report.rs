@@ -106,6 +106,17 @@ impl Report {
     }
 }
 
+impl Provenance {
+    /// `bundled` holds the name and hash of each plugin and package of the verifier's release.
+    pub fn of(name: &str, hash: Digest, bundled: &[(String, Digest)]) -> Self {
+        match bundled.iter().filter(|(known, _)| known == name).map(|(_, known)| *known == hash).max() {
+            None => Self::Publisher,
+            Some(true) => Self::Bundled,
+            Some(false) => Self::Lookalike,
+        }
+    }
+}
+
 impl Finding {
     pub fn new(outcome: Outcome, detail: impl Into<String>) -> Self {
         Self { outcome, detail: detail.into() }

@@ -1,0 +1,251 @@
+//! The one error that every front reports.
+
+use std::fmt;
+use std::time::Duration;
+
+use answerd_document::Digest;
+use answerd_document::json::JsonError;
+use answerd_plugin::{Refusal, RefusalCode};
+use answerd_storage::{self as storage, PreparationId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Error(pub Box<Details>);
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Details {
+    pub code: Code,
+    /// What went wrong, and what would work.
+    pub message: String,
+    pub fault: Fault,
+    pub retryable: bool,
+    /// Whether the call may have changed anything. Every write is safe to repeat.
+    pub effect: Effect,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nearest: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mismatches: Vec<Mismatch>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Pending>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after_seconds: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit_seconds: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidInput,
+    FactError,
+    CorpusEmpty,
+    Unauthenticated,
+    Forbidden,
+    ApprovalRequired,
+    NotFound,
+    Gone,
+    ReplayMismatch,
+    AlreadyPublished,
+    TooLarge,
+    AnswersTooLarge,
+    RateLimited,
+    Overloaded,
+    StorageUnavailable,
+    CallTimeout,
+    AnswersUnavailable,
+    AnswersBadResponse,
+    ServiceConfig,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    Input,
+    System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    None,
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Mismatch {
+    /// The calculation's id.
+    pub id: String,
+    pub check: String,
+    pub expected: String,
+    pub actual: String,
+}
+
+/// A publication that waits for a person.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pending {
+    pub preparation_id: PreparationId,
+    pub preview_url: String,
+    pub question: String,
+    pub ttl_seconds: Option<u64>,
+    pub indexable: bool,
+    pub notices: Vec<crate::lifecycle::Notice>,
+    /// Whether the MCP client's user may approve it.
+    pub client_may_confirm: bool,
+    /// Names this preparation on these terms; an approval covers nothing else.
+    pub terms: Digest,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        use Code::{
+            AnswersBadResponse, AnswersUnavailable, CallTimeout, Overloaded, RateLimited, ServiceConfig,
+            StorageUnavailable,
+        };
+        let is_system = matches!(
+            code,
+            Overloaded | StorageUnavailable | CallTimeout | AnswersUnavailable | AnswersBadResponse | ServiceConfig
+        );
+        let wait = matches!(code, RateLimited | Overloaded | StorageUnavailable).then_some(1);
+        Self(Box::new(Details {
+            code,
+            message: crate::text::shortened(message.into(), 2000),
+            fault: if is_system { Fault::System } else { Fault::Input },
+            retryable: wait.is_some() || code == CallTimeout,
+            effect: Effect::None,
+            path: None,
+            nearest: Vec::new(),
+            mismatches: Vec::new(),
+            approval: None,
+            retry_after_seconds: wait,
+            limit_seconds: None,
+        }))
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidInput, message)
+    }
+
+    pub fn too_large(what: &str, limit: u64) -> Self {
+        Self::new(Code::TooLarge, format!("{what} is over the limit of {limit} bytes ({})", bytesize::ByteSize(limit)))
+    }
+
+    pub fn overloaded() -> Self {
+        Self::new(Code::Overloaded, "the server has too much work waiting; try again shortly")
+    }
+
+    pub fn timeout(limit: Duration) -> Self {
+        let message = format!("the call was stopped at its time limit of {}", humantime::format_duration(limit));
+        Self::new(Code::CallTimeout, message).with(|details| details.limit_seconds = Some(limit.as_secs_f64()))
+    }
+
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(&mut self.0);
+        self
+    }
+
+    pub fn at(self, path: impl Into<String>) -> Self {
+        self.with(|details| {
+            details.path = Some(crate::text::shortened(path.into(), 500)).filter(|path| !path.is_empty())
+        })
+    }
+
+    /// Places the path inside `parent`.
+    pub fn within(self, parent: impl fmt::Display) -> Self {
+        let path = self.0.path.as_ref().map_or_else(|| parent.to_string(), |path| format!("{parent}.{path}"));
+        self.at(path)
+    }
+
+    pub fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        self.with(|details| details.nearest = answerd_plugin::nearest(given, known))
+    }
+
+    pub fn of_unknown_effect(self) -> Self {
+        self.with(|details| details.effect = Effect::Unknown)
+    }
+}
+
+impl Code {
+    pub fn status(self) -> u16 {
+        match self {
+            Self::InvalidInput | Self::FactError | Self::CorpusEmpty => 400,
+            Self::Unauthenticated => 401,
+            Self::Forbidden | Self::ApprovalRequired => 403,
+            Self::NotFound => 404,
+            Self::ReplayMismatch | Self::AlreadyPublished => 409,
+            Self::Gone => 410,
+            Self::TooLarge | Self::AnswersTooLarge => 413,
+            Self::RateLimited => 429,
+            Self::AnswersUnavailable | Self::AnswersBadResponse | Self::ServiceConfig => 502,
+            Self::Overloaded | Self::StorageUnavailable => 503,
+            Self::CallTimeout => 504,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Details { code, message, path, nearest, .. } = &*self.0;
+        write!(formatter, "{}: ", crate::text::name_of(code))?;
+        path.iter().try_for_each(|path| write!(formatter, "{path}: "))?;
+        formatter.write_str(message)?;
+        if nearest.is_empty() { Ok(()) } else { write!(formatter, " (nearest: {})", nearest.join(", ")) }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let code = if refusal.code == RefusalCode::FactError { Code::FactError } else { Code::InvalidInput };
+        let nearest = refusal.nearest.into_iter().take(8).map(|name| crate::text::shortened(name, 500)).collect();
+        Self::new(code, refusal.message).at(refusal.path.unwrap_or_default()).with(|details| details.nearest = nearest)
+    }
+}
+
+impl From<JsonError> for Error {
+    fn from(error: JsonError) -> Self {
+        match error {
+            JsonError::TooDeep(_) => Self::new(Code::TooLarge, error.to_string()),
+            JsonError::Malformed(_) => Self::invalid(format!("the JSON is not accepted: {error}")),
+        }
+    }
+}
+
+/// The cause may name the server's files, so it goes to the operator's log and not to the caller.
+impl From<storage::Error> for Error {
+    fn from(error: storage::Error) -> Self {
+        match error {
+            storage::Error::Busy | storage::Error::Conflict => Self::overloaded(),
+            storage::Error::OverQuota => Self::new(Code::AnswersTooLarge, error.to_string()),
+            _ => {
+                tracing::error!(%error, "storage failed");
+                match error {
+                    storage::Error::Unknown(_) => Self::new(
+                        Code::StorageUnavailable,
+                        "storage failed during the write; repeat the call, which is safe",
+                    )
+                    .of_unknown_effect(),
+                    _ => Self::new(Code::StorageUnavailable, "storage is unavailable; try again later"),
+                }
+            }
+        }
+    }
+}
+
+/// A task ends early only when the daemon is stopping.
+impl From<tokio::task::JoinError> for Error {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::overloaded().of_unknown_effect()
+    }
+}

@@ -1,0 +1,152 @@
+//! The HTTP front: routes, and the headers that every reply carries.
+
+mod api;
+mod body;
+mod log;
+mod mcp;
+mod openapi;
+mod public;
+mod server;
+
+use std::sync::Arc;
+
+pub use api::{CONFIRMED, MCP_CALL};
+use axum::Router;
+use axum::extract::{MatchedPath, Request};
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use serde::Serialize;
+pub use server::serve;
+use tokio::sync::Semaphore;
+
+use crate::error::{Code, Error};
+use crate::keys::Secret;
+use crate::metrics::METRICS;
+use crate::pages::{Language, Site};
+use crate::service::Service;
+
+const ROBOTS: HeaderName = HeaderName::from_static("x-robots-tag");
+
+/// What the handlers share.
+pub struct Front {
+    service: Arc<Service>,
+    /// Bytes of request bodies that may be in memory at once.
+    uploads: Arc<Semaphore>,
+    /// Bundles that may be built at once.
+    downloads: Semaphore,
+    mcp: mcp::Endpoints,
+    policy: HeaderValue,
+}
+
+type State = axum::extract::State<Arc<Front>>;
+
+fn router(service: Arc<Service>) -> Router {
+    let origin = url::Url::parse(&service.base_url).expect("the public URL was checked").origin().ascii_serialization();
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self' {origin}; style-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    let front = Arc::new(Front {
+        uploads: Arc::new(Semaphore::new(body::budget(&service.config.limits))),
+        downloads: Semaphore::new(2),
+        mcp: mcp::Endpoints::new(&service),
+        policy: policy.try_into().expect("an origin is ASCII"),
+        service,
+    });
+    let routes = [
+        ("/", get(public::home)),
+        ("/a/{publicId}", get(public::page)),
+        ("/a/{publicId}/answer.json", get(public::answer)),
+        ("/a/{publicId}/download", get(public::download)),
+        ("/a/{publicId}/status", get(public::status)),
+        ("/p/{token}", get(public::preview)),
+        ("/keys", get(public::keys)),
+        ("/verify", get(public::verify)),
+        ("/verify.html", get(public::offline_verifier)),
+        ("/revoke", get(public::revoke_form).post(public::revoke)),
+        ("/assets/{name}", get(public::asset)),
+        ("/log/checkpoint", get(log::checkpoint)),
+        ("/log/tile/{*path}", get(log::tile)),
+        ("/v1/tools/{name}", post(api::tool)),
+        ("/v1/admin", post(api::admin)),
+        ("/v1/admin/install", post(api::install)),
+        ("/internal/mcp/call", post(api::mcp_call)),
+        ("/mcp", any(mcp::handle)),
+        ("/healthz", get(api::health)),
+        ("/metrics", get(api::metrics)),
+        ("/openapi.json", get(openapi::serve)),
+    ];
+    // A proxy may pass the public URL's path on or strip it, so the routes answer both with it and without.
+    let prefix = front.site(&HeaderMap::new()).prefix().to_owned();
+    let mut router = Router::new();
+    if !prefix.is_empty() && routes.iter().all(|(path, _)| *path != prefix) {
+        router = router.route(&prefix, get(public::home));
+    }
+    for (path, handlers) in routes {
+        if !prefix.is_empty() {
+            router = router.route(&format!("{prefix}{path}"), handlers.clone());
+        }
+        router = router.route(path, handlers);
+    }
+    router.fallback(public::unknown).layer(axum::middleware::from_fn(finish)).with_state(front)
+}
+
+/// Only the route's template is logged and counted, since the path itself may be a capability.
+async fn finish(route: Option<MatchedPath>, request: Request, next: axum::middleware::Next) -> Response {
+    let mut response = next.run(request).await;
+    let (route, status) = (route.as_ref().map_or("other", MatchedPath::as_str), response.status());
+    tracing::debug!(route, status = status.as_u16(), "request");
+    METRICS.request(route, status.as_str());
+    let headers = response.headers_mut();
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    headers.entry(ROBOTS).or_insert(HeaderValue::from_static("noindex"));
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    if headers[ROBOTS] == "all" {
+        headers.remove(ROBOTS);
+    }
+    response
+}
+
+impl Front {
+    fn site(&self, headers: &HeaderMap) -> Site<'_> {
+        let wanted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
+        Site { base_url: &self.service.base_url, language: Language::among(wanted.unwrap_or_default()) }
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<Secret> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| Secret(token.to_owned()))
+}
+
+fn typed(kind: &'static str, body: impl Into<axum::body::Body>) -> Response {
+    let mut response = Response::new(body.into());
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(kind));
+    response
+}
+
+fn json(value: &impl Serialize) -> Response {
+    typed("application/json", serde_json::to_vec(value).expect("replies are plain data"))
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let mut response = json(&self);
+        self.describe(&mut response);
+        response
+    }
+}
+
+impl Error {
+    /// Sets the status and the headers that go with it.
+    fn describe(&self, response: &mut Response) {
+        *response.status_mut() = StatusCode::from_u16(self.code().status()).expect("our statuses are valid");
+        response.headers_mut().extend(self.0.retry_after_seconds.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+        if self.code() == Code::Unauthenticated {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+    }
+}

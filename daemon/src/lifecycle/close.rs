@@ -1,0 +1,89 @@
+//! Discarding and revoking. The event closes every route at once; erasure follows it.
+
+use std::sync::Arc;
+
+use answerd_document::State;
+use answerd_storage::{CallerId, Change, PreparationId, PublicId, Reason, Record};
+
+use super::decide::{self, Phase};
+use super::{ATTEMPTS, appended};
+use crate::error::{Code, Error, Result};
+use crate::keys::Secret;
+use crate::service::{Service, now};
+
+impl Service {
+    pub async fn discard(self: &Arc<Self>, caller: CallerId, id: &str) -> Result<PreparationId> {
+        let id = self.own_record(caller, id).await?.id;
+        self.close(id, decide::discard).await.map(|_| id)
+    }
+
+    /// Gives the state that it leaves. A wrong secret and an unknown id look the same.
+    pub async fn revoke(self: &Arc<Self>, id: &str, secret: &Secret, dry_run: bool) -> Result<(PublicId, State)> {
+        let id = parse_public_id(id).filter(|&id| self.keys().revoke_secret(id).matches(secret)).ok_or_else(unknown)?;
+        let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
+        Ok((id, if dry_run { state(&record) } else { self.withdraw(record.id, None).await? }))
+    }
+
+    /// The operator's revoke, which needs no secret.
+    pub async fn take_down(self: &Arc<Self>, id: &str, reason: Reason) -> Result<(PublicId, State)> {
+        let unknown = || Error::new(Code::NotFound, "no publication has this id");
+        let id = parse_public_id(id).ok_or_else(unknown)?;
+        let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
+        Ok((id, self.withdraw(record.id, Some(reason)).await?))
+    }
+
+    pub async fn withdraw(self: &Arc<Self>, id: PreparationId, reason: Option<Reason>) -> Result<State> {
+        let revoke = move |record: &Record| match decide::phase(record, now()) {
+            Phase::Published => Ok(Some(Change::Revoked { id, reason })),
+            _ => Ok(decide::overdue(record, now())),
+        };
+        Ok(state(&self.close(id, revoke).await?))
+    }
+
+    /// Appends what `decide` asks for, erases the content, and gives the closed record. It finishes even if the caller
+    /// leaves, and a repeat finishes an erasure that failed.
+    pub(super) async fn close(
+        self: &Arc<Self>,
+        id: PreparationId,
+        decide: impl Fn(&Record) -> Result<Option<Change>> + Send + 'static,
+    ) -> Result<Record> {
+        let service = self.clone();
+        let work = async move {
+            let _growing = service.locks.tree.read().await;
+            let mut wrote = false;
+            for _ in 0..ATTEMPTS {
+                let unsure =
+                    move |error| if wrote { Error::from(error).of_unknown_effect() } else { Error::from(error) };
+                let record = service.store.record(id).await.map_err(unsure)?.ok_or_else(unknown)?;
+                match decide(&record)? {
+                    Some(change) => wrote |= appended(service.record(change).await)?,
+                    None if record.closure.is_none() => return Ok(record),
+                    None => {
+                        service.pages.forget(id);
+                        return service.store.erase(&[id]).await.map(|()| record).map_err(unsure);
+                    }
+                }
+            }
+            Err(Error::overloaded())
+        };
+        tokio::spawn(work).await?
+    }
+}
+
+/// Of a record that was published.
+pub fn state(record: &Record) -> State {
+    match decide::phase(record, now()) {
+        Phase::Revoked => State::Revoked,
+        Phase::Expired => State::Expired,
+        _ => State::Published,
+    }
+}
+
+/// People paste the page's whole address as often as its id.
+fn parse_public_id(text: &str) -> Option<PublicId> {
+    text.trim().trim_end_matches('/').rsplit('/').next()?.parse().ok()
+}
+
+fn unknown() -> Error {
+    Error::new(Code::NotFound, "no publication has this id and this secret")
+}

@@ -1,0 +1,174 @@
+//! What only the operator may do. A command runs in the daemon, or in the command line's own process when none is up.
+
+mod catalog;
+mod keys;
+pub mod recovery;
+mod tokens;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use answerd_document::json::to_value;
+use answerd_document::{Digest, State};
+use answerd_storage::{Approval, CallerId, Change, Event, PreparationId, Reason};
+pub use catalog::{Install, Installed, Kind};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use tokens::{ListedToken, NewToken};
+
+use crate::error::{Code, Error, Pending, Result};
+use crate::lifecycle::decide::{self, Phase};
+use crate::service::{Service, now};
+use crate::tools::Revoked;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub enum Command {
+    Log {
+        from: u64,
+        limit: usize,
+    },
+    Waiting {
+        only: Option<PreparationId>,
+    },
+    /// `terms` are those that the operator was shown.
+    Approve {
+        id: PreparationId,
+        terms: Digest,
+    },
+    Takedown {
+        public_id: String,
+        reason: Reason,
+    },
+    /// Reopens held pages: these, or all. `revoked` are the statements that a mirror shows revoked.
+    Release {
+        public_ids: Option<Vec<String>>,
+        revoked: HashSet<Digest>,
+    },
+    TokenCreate(NewToken),
+    TokenList,
+    TokenRevoke {
+        name: String,
+    },
+    List {
+        kind: Kind,
+    },
+    Remove {
+        kind: Kind,
+        name: String,
+    },
+    KeyList,
+    KeyStage,
+    KeyRotate {
+        compromised: bool,
+    },
+    KeyCompromised {
+        keyid: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Waiting {
+    pub caller: String,
+    #[serde(flatten)]
+    pub pending: Pending,
+}
+
+impl Service {
+    pub async fn operate(self: &Arc<Self>, by: CallerId, command: Command) -> Result<Value> {
+        Ok(match command {
+            Command::Log { from, limit } => shown(from, &self.store.ledger().events(from, limit.min(4096)).await?),
+            Command::Waiting { only } => to_value(&self.waiting(only).await?),
+            Command::Approve { id, terms } => self.approve(by, id, terms).await?,
+            Command::Takedown { public_id, reason } => {
+                to_value(&Revoked::new(self.take_down(&public_id, reason).await?, false))
+            }
+            Command::Release { public_ids, revoked } => self.release(public_ids, &revoked).await?,
+            Command::TokenCreate(token) => self.create_token(token).await?,
+            Command::TokenList => to_value(&self.list_tokens().await?),
+            Command::TokenRevoke { name } => self.revoke_token(&name).await?,
+            Command::List { kind } => to_value(&self.installed(kind).await?),
+            Command::Remove { kind, name } => self.remove(kind, &name).await?,
+            Command::KeyList => to_value(&self.trust_file().await?),
+            Command::KeyStage => self.stage_key().await?,
+            Command::KeyRotate { compromised } => self.rotate_key(compromised).await?,
+            Command::KeyCompromised { keyid } => self.mark_compromised(&keyid).await?,
+        })
+    }
+
+    async fn waiting(&self, only: Option<PreparationId>) -> Result<Vec<Waiting>> {
+        let records = match only {
+            Some(id) => self.store.record(id).await?.into_iter().collect(),
+            None => self.store.waiting_for_approval(200).await?,
+        };
+        let (registry, mut waiting) = (self.store.registry().await?, Vec::new());
+        for record in records.iter().filter(|record| decide::phase(record, now()) == Phase::Prepared) {
+            if let Some((options, token)) =
+                record.requested.zip(registry.tokens.values().find(|token| token.caller == record.caller))
+            {
+                waiting.push(Waiting {
+                    caller: token.name.clone(),
+                    pending: self.pending(record, options, Approval::Operator).await?,
+                });
+            }
+        }
+        Ok(waiting)
+    }
+
+    async fn approve(&self, by: CallerId, id: PreparationId, terms: Digest) -> Result<Value> {
+        let record = self.store.record(id).await?.filter(|record| decide::phase(record, now()) == Phase::Prepared);
+        let options =
+            record.and_then(|record| record.requested.filter(|&options| decide::terms(&record, options) == terms));
+        let options = options.ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                "it is not waiting on those terms any more; run `answerd approve` to see what is",
+            )
+        })?;
+        self.record(Change::Approved { id, options, by }).await?;
+        Ok(json!({"preparationId": id, "approved": true}))
+    }
+
+    async fn release(self: &Arc<Self>, public_ids: Option<Vec<String>>, revoked: &HashSet<Digest>) -> Result<Value> {
+        let held = self.store.held(usize::MAX).await?;
+        let held: Vec<_> = held.iter().filter_map(|record| Some((record.id, record.publication.as_ref()?))).collect();
+        let known: HashSet<_> = held.iter().map(|(_, publication)| publication.public_id.to_string()).collect();
+        if let Some(unknown) = public_ids.iter().flatten().find(|id| !known.contains(*id)) {
+            return Err(Error::new(Code::NotFound, format!("no held page has the id {unknown:?}")));
+        }
+        let (withdrawn, standing): (Vec<_>, Vec<_>) =
+            held.iter().partition(|(_, publication)| revoked.contains(&publication.statement));
+        let mut closed = 0;
+        for &(id, _) in withdrawn {
+            closed += usize::from(self.withdraw(id, Some(Reason::RevokedBeforeRestore)).await? != State::Published);
+        }
+        let chosen = standing
+            .iter()
+            .filter(|(_, it)| public_ids.as_ref().is_none_or(|ids| ids.contains(&it.public_id.to_string())));
+        let released = self
+            .store
+            .append_all(
+                chosen.map(|&&(id, _)| Event { at: now(), change: Change::Released { id } }).collect::<Vec<_>>(),
+            )
+            .await?;
+        Ok(
+            json!({"released": released.iter().filter(|&&done| done).count(), "revoked": closed, "stillHeld": standing.len() - released.len()}),
+        )
+    }
+}
+
+/// Events as `answerd log` shows them: flat, and without the hashes that stand in for tokens.
+pub fn shown(from: u64, events: &[Event]) -> Value {
+    let show = |(number, event): (u64, &Event)| {
+        let Value::Object(change) = to_value(&event.change) else { unreachable!("every change has fields") };
+        let (name, mut fields) = change.into_iter().next().expect("a change is one variant");
+        (fields["number"], fields["at"], fields["event"]) = (number.into(), to_value(&event.at), name.into());
+        fields.get_mut("token").and_then(Value::as_object_mut).map(|token| token.remove("hash"));
+        let object = fields.as_object_mut().expect("every change has fields");
+        object.retain(|name, _| {
+            !["preview", "secretCheck", "signature", "endorsement", "lastCheckpoint"].contains(&&**name)
+        });
+        fields
+    };
+    (from..).zip(events).map(show).collect()
+}
