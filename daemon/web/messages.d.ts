@@ -41,7 +41,7 @@ interface Finding {
   outcome: "ok" | "failed" | "unknown" | "closed";
   key: FindingKey;
   values?: Record<string, string | number>;
-  /** The technical reason, in English. */
+  /** Technical detail, in English. */
   cause?: string;
 }
 

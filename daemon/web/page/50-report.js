@@ -20,8 +20,11 @@ class ReportView {
   /** @param {Verification} report */
   showReport({ conclusion, findings, code, document }) {
     const summary = [element("strong", {}, say(conclusion))];
+    if (conclusion === "verified" && findings.standing.outcome === "unknown") {
+      summary.push(element("span", {}, say("standingCaveat")));
+    }
     if (code.some(({ provenance }) => provenance === "lookalike")) {
-      summary.push(element("span", { class: "caveat" }, say("lookalikeCaveat")));
+      summary.push(element("span", { class: "lookalike" }, say("lookalikeCaveat")));
     }
     const rows = CHECKS.map((check) => findingRow(check, findings[check]));
     /** @type {HTMLElement[]} */

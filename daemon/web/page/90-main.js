@@ -45,7 +45,7 @@ class Verifier {
     };
     setTrust(undefined);
 
-    const chosen = element("p", { class: "aside" }, say("privacy"));
+    const chosen = element("p", { class: "aside" });
     const setBundle = (/** @type {PickedFile[] | Promise<PickedFile[]>} */ picked) => {
       this.collect = async (signal) => {
         const files = await picked;

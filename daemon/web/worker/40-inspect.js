@@ -29,7 +29,7 @@ async function inspect(job) {
   const artifacts = new Map([...unshared, ...opened.artifacts]);
   return {
     findings: {
-      intact: { outcome: "ok", key: "intact", values: { hash: statement.document } },
+      intact: { outcome: "ok", key: "intact", cause: statement.document },
       signer: await checkSigner(opened, trust, job.site),
       logged: await checkLogged(opened),
       reExecuted: { outcome: "unknown", key: "notChecked" },
