@@ -67,7 +67,7 @@ class Certificates:
     def issue(cls, folder: Path) -> "Certificates":
         folder.mkdir()
         made, authority_key = cls(folder / "ca.pem", folder / "server.pem", folder / "server.key"), folder / "ca.key"
-        request = "openssl req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256".split()
+        request = ("openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256")
         run(
             *request,
             *("-subj", "/CN=answerd test CA", "-keyout", authority_key, "-out", made.authority),

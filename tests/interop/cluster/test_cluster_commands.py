@@ -1,0 +1,129 @@
+"""The operator's commands on a cluster."""
+
+import io
+import json
+import shutil
+import zipfile
+
+import pytest
+import services
+from disk.workload import Load, Node, Refused
+from replicas import assert_one_log, assert_verifies
+
+pytest_plugins = ["cluster_fixtures"]
+
+
+def bundle(node, document):
+    with zipfile.ZipFile(io.BytesIO(node.request(f"{document.page}/download").body)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_migrate_keeps_addresses_secrets_and_proofs(cluster, tmp_path):
+    with Node(tmp_path / "embedded", tmp_path / "embedded.log") as old:
+        old.start()
+        kept, revoked, waiting = old.publish(), old.publish(), old.prepare()
+        old.revoke(revoked)
+        files, checkpoint = bundle(old, kept), old.request("/log/checkpoint").body
+        old.cli("audit", old.url, "--mirror", tmp_path / "mirror")
+        mover = Node(old.data, tmp_path / "mover.log", cluster.settings)
+        assert mover.attempt("migrate").returncode != 0, "it moved a store that a daemon has open"
+        old.stop()
+        assert mover.cli("migrate")["bodies"] == 2
+        assert "has moved" in old.refusal()
+    assert list((old.data / "bodies").iterdir()) == []
+    assert mover.attempt("migrate").returncode != 0
+
+    nodes = [cluster.node(old).start() for _ in range(3)]
+    for node in nodes:
+        assert (bundle(node, kept), node.request("/log/checkpoint").body) == (files, checkpoint)
+        revoked.confirm(node)
+    assert_verifies(nodes[0], kept)
+    assert nodes[1].call("law_publish_answer", {"preparationId": kept.id})["publicId"] == kept.publication["publicId"]
+    nodes[1].publish(waiting).confirm(nodes[2])
+    nodes[2].revoke(kept)
+    kept.confirm(nodes[0])
+    assert_one_log(nodes, tmp_path / "mirror")
+    assert nodes[0].cli("check")["problems"] == []
+
+
+def test_log_and_check_work_with_no_replica_up_and_check_finds_damage(cluster):
+    (node,) = cluster.start(1)
+    document = node.publish()
+    events = node.cli("log")["events"]
+    assert [event["event"] for event in events[-3:]] == ["captured", "prepared", "published"]
+    node.stop()
+    assert node.cli("log")["events"] == events
+    findings = node.cli("check")
+    assert (findings["events"], findings["bodies"], findings["indexCompared"]) == (len(events), 1, True)
+
+    cluster.servers.s3.request("PUT", f"/{services.NAME}/{cluster.name}/bodies/{document.id}", body=bytes(64))
+    cluster.servers.postgres.sql("DELETE FROM answerd_rows WHERE get_byte(key, 0) = ascii('t')", cluster.name)
+    done = node.attempt("check")
+    problems = " ".join(json.loads(done.stdout)["problems"])
+    assert done.returncode == 1 and document.id in problems and "differ from a replay" in problems
+    assert node.start().request(f"{document.page}/answer.json").status == 503
+
+
+def test_a_backup_under_load_restores_into_a_new_cluster(cluster, new_cluster, tmp_path):
+    nodes = cluster.start()
+    kept, revoked_later = nodes[0].publish(), nodes[1].publish()
+    load = Load(nodes)
+    with load.running(callers=2):
+        load.advance(10)
+        assert nodes[2].cli("backup", tmp_path / "backup")["problems"] == []
+    nodes[0].revoke(revoked_later)
+    assert_one_log(nodes, tmp_path / "mirror")
+    origin = nodes[0].request("/keys").json()["origin"]
+    restore = ("restore", tmp_path / "backup", "--keys", nodes[0].data / "keys.json")
+    assert "never overwritten" in cluster.node().attempt(*restore).stdout
+    cluster.close()
+
+    second = new_cluster()
+    first = second.node()
+    assert first.cli(*restore)["isNewOrigin"]
+    other = second.node(first.start()).start()
+    assert other.request("/keys").json()["origin"] != origin
+    assert [other.request(it.page).status for it in (kept, revoked_later)] == [503, 503]
+    with pytest.raises(Refused, match="UNAUTHENTICATED"):
+        other.call("law_packages", {}, nodes[0].token)
+
+    assert first.cli("release", "--all", "--mirror", tmp_path / "mirror")["stillHeld"] == 0
+    assert_verifies(other, kept)
+    # One that was published after the backup is unknown here.
+    assert {other.request(it.page).status for it in load.documents if it.revoked} <= {404, 410}
+    revoked_later.confirm(other)
+    other.revoke(kept)
+    assert first.cli("check")["problems"] == []
+
+
+def test_a_staged_rotation_under_load_refuses_no_call(cluster, tmp_path):
+    nodes = cluster.start()
+    before, load = nodes[0].publish(), Load(nodes)
+    assert_one_log(nodes, tmp_path / "mirror")
+    with load.running(callers=2):
+        staged = nodes[0].cli("key", "rotate", "--stage")["staged"]
+        for node in nodes[1:]:
+            shutil.copy(nodes[0].data / "keys.json", node.data)
+        load.advance(5)
+        assert nodes[0].cli("key", "rotate")["active"] == staged
+        load.advance(10)
+    assert load.refusals == []
+    load.confirm(nodes[1])
+    for node in nodes:
+        after = node.publish()
+        assert json.loads(bundle(node, after)["envelope.json"])["signatures"][0]["keyid"] == staged
+    assert_verifies(nodes[1], before)
+    assert_verifies(nodes[2], after)
+    nodes[2].revoke(before)
+    assert_one_log(nodes, tmp_path / "mirror")
+
+
+def test_a_replica_that_missed_a_rotation_signs_nothing_until_it_has_the_file(cluster):
+    rotated, behind = cluster.start(2)
+    rotated.cli("key", "rotate")
+    document = behind.prepare()
+    with pytest.raises(Refused, match="STORAGE_UNAVAILABLE"):
+        behind.publish(document)
+    assert "not the ones that the log names" in cluster.node(behind).refusal()
+    shutil.copy(rotated.data / "keys.json", behind.data)
+    assert_verifies(rotated, behind.publish(document))

@@ -1,0 +1,228 @@
+"""Three replicas behave as one daemon, also while parts of the cluster fail."""
+
+import json
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from disk.workload import ROUTES, Load, Refused, feeding_break, wait_until
+from replicas import assert_one_log, assert_verifies, down
+
+pytest_plugins = ["cluster_fixtures"]
+
+EVERY_SECOND = "* * * * * *"
+
+
+def at_once(action, items):
+    barrier = threading.Barrier(len(items))
+
+    def act(item):
+        barrier.wait()
+        return action(item)
+
+    with ThreadPoolExecutor(len(items)) as pool:
+        return list(pool.map(act, items))
+
+
+def leaves(node):
+    return int(node.request("/log/checkpoint").body.split(b"\n")[1])
+
+
+def code_of(action, *arguments):
+    with pytest.raises(Refused) as refused:
+        action(*arguments)
+    return refused.value.code
+
+
+def constant_plugin(path, name):
+    """Assembles a plugin with one producer, `name`, that always gives the same answer."""
+
+    def number(value):
+        """LEB128 in two bytes, which reads the same signed and unsigned."""
+        return bytes([value & 0x7F | 0x80, value >> 7])
+
+    def sized(content):
+        return number(len(content)) + content
+
+    def section(kind, *items):
+        return bytes([kind]) + sized(number(len(items)) + b"".join(items))
+
+    def output(start, length):
+        return sized(b"\x00\x41" + number(start) + b"\x41" + number(length) + b"\x10\x00\x0b")
+
+    producer = {"id": name, "description": "Says its name.", "requestSchema": {"type": "object"}}
+    manifest = json.dumps({"abi": 1, "name": name, "version": "1.0.0", "producers": [producer]}).encode()
+    answer, view = {"evaluationStatus": "COMPUTED", "value": name}, {"blocks": [{"type": "verdict", "text": name}]}
+    reply = json.dumps({"answered": {"result": name, "answer": answer, "view": view}}).encode()
+    exports = {b"memory": b"\x02\x00", b"answerd_describe": b"\x00\x01", b"answerd_run": b"\x00\x02"}
+    sections = [
+        section(1, b"\x60\x02\x7f\x7f\x00", b"\x60\x01\x7f\x00"),  # types
+        section(2, sized(b"answerd") + sized(b"output") + b"\x00\x00"),  # imports
+        section(3, b"\x01", b"\x01"),  # functions
+        section(5, b"\x00\x01"),  # memory
+        section(7, *(sized(export) + what for export, what in exports.items())),
+        section(10, output(0, len(manifest)), output(len(manifest), len(reply))),  # code
+        section(11, b"\x00\x41\x00\x0b" + sized(manifest + reply)),  # data
+    ]
+    path.write_bytes(b"\x00asm\x01\x00\x00\x00" + b"".join(sections))
+    return path
+
+
+def test_publishing_on_all_at_once_gives_one_address_and_one_leaf(cluster):
+    nodes = cluster.start()
+    for count in range(1, 11):
+        document = nodes[count % 3].prepare()
+        arguments = {"preparationId": document.id}
+        replies = at_once(lambda node, it=arguments: node.call("law_publish_answer", it), nodes * 2)
+        assert len({(it["publicId"], it["revokeSecret"], it["publishedAt"]) for it in replies}) == 1
+        assert [leaves(node) for node in nodes] == [count] * 3
+    assert_verifies(nodes[0], nodes[1].publish(document))
+
+
+def test_once_revoke_returns_no_replica_serves_the_page(cluster):
+    nodes = cluster.start()
+    for revoker in nodes:
+        document = nodes[0].publish()
+        # So that each has the page in its cache.
+        assert [node.request(document.page).status for node in nodes] == [200] * 3
+        revoker.revoke(document)
+        at_once(document.confirm, nodes)
+        assert {node.request(f"{document.page}/status").json()["state"] for node in nodes} == {"revoked"}
+
+
+def test_plugins_and_tokens_changed_on_one_hold_on_all(cluster, tmp_path):
+    nodes = cluster.start()
+    token = nodes[0].cli("token", "create", "agent", "--scope", "ask")["token"]
+    assert [code_of(node.call, "greeter", {}, token) for node in nodes] == ["NOT_FOUND"] * 3
+
+    nodes[1].cli("plugin", "add", constant_plugin(tmp_path / "greeter.wasm", "greeter"))
+    assert [node.call("greeter", {}, token)["answer"]["value"] for node in nodes] == ["greeter"] * 3
+
+    nodes[2].cli("token", "revoke", "agent")
+    assert [code_of(node.call, "greeter", {}, token) for node in nodes] == ["UNAUTHENTICATED"] * 3
+
+    nodes[0].cli("plugin", "remove", "greeter")
+    assert [code_of(node.call, "greeter", {}) for node in nodes] == ["NOT_FOUND"] * 3
+
+
+def test_killing_replicas_under_load_loses_nothing_and_never_forks(cluster, tmp_path):
+    nodes = cluster.start(ANSWERD_SWEEP=EVERY_SECOND)
+    load = Load(nodes)
+    with load.running():
+        for victim in nodes:
+            load.advance(20)
+            victim.cli("audit", victim.url, "--mirror", tmp_path / "mirror")
+            victim.kill()
+            load.advance(10)
+            victim.start()
+    assert load.refusals == []
+    assert any(document.revoked for document in load.documents)
+    at_once(load.confirm, nodes)
+    assert_one_log(nodes, tmp_path / "mirror")
+    wait_until(lambda: nodes[0].attempt("check").returncode == 0, "the sweep to finish interrupted erasures")
+
+
+def test_crashing_postgres_under_load_loses_nothing_and_never_forks(cluster, tmp_path):
+    nodes = cluster.start(ANSWERD_SWEEP=EVERY_SECOND)
+    load = Load(nodes)
+    with load.running():
+        for witness in nodes:
+            load.advance(20)
+            witness.cli("audit", witness.url, "--mirror", tmp_path / "mirror")
+            with down(cluster.servers.postgres):
+                before = len(load.refusals)
+                wait_until(lambda before=before: len(load.refusals) > before, "a refusal")
+        load.advance(20)
+    assert set(load.refusals) == {"STORAGE_UNAVAILABLE"}
+    assert any(document.revoked for document in load.documents)
+    at_once(load.confirm, nodes)
+    assert_one_log(nodes, tmp_path / "mirror")
+    wait_until(lambda: nodes[0].attempt("check").returncode == 0, "the sweep to finish interrupted erasures")
+
+
+def assert_unavailable(reply):
+    assert (reply.status, reply.json()["code"]) == (503, "STORAGE_UNAVAILABLE")
+    assert "Retry-After" in reply.headers
+
+
+def test_without_postgres_not_even_a_cached_page_is_served(cluster):
+    nodes = cluster.start()
+    run = nodes[0].capture()
+    document = nodes[0].publish()
+    assert [node.request(document.page).status for node in nodes] == [200] * 3
+    with down(cluster.servers.postgres):
+        for node in nodes:
+            pages = [document.page + route for route in (*ROUTES, "/status")]
+            for path in (*pages, document.preview, "/log/checkpoint", "/healthz"):
+                assert_unavailable(node.request(path))
+            assert code_of(node.prepare, run) == code_of(node.revoke, document) == "STORAGE_UNAVAILABLE"
+    for node in nodes:
+        assert node.request(document.page).status == 200
+        node.publish().confirm(node)
+
+
+def test_without_the_bucket_a_revoke_still_closes_the_page_and_is_erased_later(cluster):
+    nodes = cluster.start(ANSWERD_SWEEP=EVERY_SECOND)
+    run = nodes[0].capture()
+    kept, withdrawn = nodes[0].publish(), nodes[0].publish()
+    assert [node.request(withdrawn.page).status for node in nodes] == [200] * 3
+    with down(cluster.servers.s3):
+        for node in nodes:
+            for route in ROUTES:
+                assert_unavailable(node.request(kept.page + route))
+            assert code_of(node.prepare, run) == "STORAGE_UNAVAILABLE"
+        with pytest.raises(Refused) as refused:
+            nodes[1].revoke(withdrawn)
+        assert_unavailable(refused.value.reply)
+        assert refused.value.reply.json()["effect"] == "unknown"
+        assert [node.request(withdrawn.page).status for node in nodes] == [410] * 3
+    body = f"{cluster.name}/bodies/{withdrawn.id}"
+    wait_until(lambda: body not in cluster.keys("bodies"), "the sweep to erase the body")
+    at_once(kept.confirm, nodes)
+
+
+def test_facts_never_reach_postgres_and_leave_the_bucket_on_revoke(cluster):
+    nodes, postgres = cluster.start(), cluster.servers.postgres
+    marker = f"marker{secrets.token_hex(12)}"
+    document = nodes[1].publish(nodes[0].prepare(nodes[2].capture(feeding_break(marker))))
+    assert any(marker.encode() in content for content in cluster.objects().values())
+    nodes[2].revoke(document)
+    assert not any(marker.encode() in content for content in cluster.objects().values())
+    assert cluster.keys("bodies") == []
+
+    postgres.sql("CHECKPOINT")
+    # Stopped, so that no file changes or vanishes during the search.
+    with down(postgres):
+        files = [path for path in postgres.data.rglob("*") if path.is_file()]
+
+        def folders_with(needle):
+            return {path.relative_to(postgres.data).parts[0] for path in files if needle in path.read_bytes()}
+
+        # The id is stored there, which shows that the search would find the marker.
+        assert folders_with(bytes.fromhex(document.publication["publicId"])) >= {"base", "pg_wal"}
+        assert folders_with(marker.encode()) == set()
+    assert not any(marker in path.read_text() for path in (postgres.log, *(node.log for node in nodes)))
+
+
+def test_sweeps_drop_only_what_nothing_needs_while_others_prepare_and_install(cluster, tmp_path):
+    nodes = cluster.start(ANSWERD_SWEEP=EVERY_SECOND)
+    load, pinned, expiring = Load(nodes), [], nodes[0].publish(ttlSeconds=1)
+    before = set(cluster.keys("artifacts"))
+    with load.running(callers=2):
+        for turn in range(12):
+            installer, preparer, remover = (nodes[(turn + step) % 3] for step in range(3))
+            name = f"plugin{turn}"
+            installer.cli("plugin", "add", "--share", constant_plugin(tmp_path / f"{name}.wasm", name))
+            if turn % 2 == 0:
+                pinned.append(preparer.publish(preparer.prepare(preparer.capture({}, name))))
+            remover.cli("plugin", "remove", name)
+            load.advance(5)
+    wait_until(lambda: len(set(cluster.keys("artifacts")) - before) <= len(pinned), "unused plugins to be dropped")
+    wait_until(lambda: not any(expiring.id in key for key in cluster.keys("bodies")), "the expired body's erasure")
+    assert load.refusals == []
+    load.confirm(nodes[0])
+    for document in pinned:
+        assert_verifies(nodes[1], document)
+    assert nodes[2].cli("check")["problems"] == []
+    assert [event["event"] for event in nodes[0].cli("log")["events"]].count("expired") == 1
