@@ -127,3 +127,13 @@ def test_a_replica_that_missed_a_rotation_signs_nothing_until_it_has_the_file(cl
     assert "not the ones that the log names" in cluster.node(behind).refusal()
     shutil.copy(rotated.data / "keys.json", behind.data)
     assert_verifies(rotated, behind.publish(document))
+
+
+def test_the_log_of_a_migrated_folder_is_not_taken_for_the_complete_one(cluster, tmp_path):
+    with Node(tmp_path / "embedded", tmp_path / "embedded.log") as old:
+        old.start().cli("backup", tmp_path / "backup")
+        old.stop()
+    Node(old.data, tmp_path / "mover.log", cluster.settings).cli("migrate")
+    target = Node(tmp_path / "restored", tmp_path / "restored.log")
+    done = target.attempt("restore", tmp_path / "backup", "--keys", old.data / "keys.json", "--log", old.data / "log")
+    assert done.returncode != 0 and "moved" in done.stderr
