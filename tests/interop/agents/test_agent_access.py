@@ -153,7 +153,7 @@ def test_one_callers_work_is_unknown_to_another(shared, front):
     published = owner("law_publish_answer", its_id(public))
     with caller(front, shared, new_token(shared, ",".join(SCOPES))) as call:
         for name in "law_publish_answer", "law_discard_preparation":
-            unknown = call(name, {"preparationId": "0" * 32})
+            unknown = call(name, {"preparationId": "prep_" + "0" * 32})
             assert unknown["code"] == "NOT_FOUND"
             assert call(name, its_id(waiting)) == call(name, its_id(public)) == unknown
         assert call("law_list_publications", {})["publications"] == []

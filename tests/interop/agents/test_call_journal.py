@@ -87,9 +87,9 @@ def test_bodies_hold_case_data_up_to_64_kib_a_side_and_never_a_secret(start_daem
     first, *_, small, even, odd = journal(daemon, at_least(21))
     assert set(first) == FIELDS | {"arguments", "reply"} and MARKER in first["arguments"]
     assert (json.loads(small["arguments"]), json.loads(small["reply"])) == (QUESTION, answered)
+    assert [it for it in secrets if it[-16:] in daemon.log.read_text()] == []
     sizes = [len(record[side].encode()) for record in (even, odd) for side in ("arguments", "reply")]
     assert all(63 * 1024 < size <= 64 * 1024 for size in sizes), sizes
-    assert [it for it in secrets if it[-16:] in daemon.log.read_text()] == []
 
 
 def test_the_journal_can_be_turned_off(start_daemon, monkeypatch):

@@ -18,7 +18,7 @@ STORING = [
 ]
 CASE = {"package": "kz-labour-code@1.0.0", "legalTime": QUESTION["legalTime"], "facts": QUESTION["facts"]}
 QUERY = {"kind": "truth", "predicate": QUESTION["predicate"], "args": QUESTION["args"]}
-PUBLISH = ("law_publish_answer", {"preparationId": "0" * 32})
+PUBLISH = ("law_publish_answer", {"preparationId": "prep_" + "0" * 32})
 LONGEST_REPLY = 32 * 2**20
 
 
