@@ -6,7 +6,8 @@ use answerd_document::{Digest, FileList};
 use answerd_sandbox::PackageFiles;
 use include_dir::{Dir, include_dir};
 
-pub static PLUGINS: &[(&str, &[u8])] = &[("law", include_bytes!("../../plugins/dist/law.wasm"))];
+pub static PLUGINS: &[(&str, &[u8])] =
+    &[("law", include_bytes!("../../plugins/dist/law.wasm")), ("arxo", include_bytes!("../../plugins/dist/arxo.wasm"))];
 
 /// The plugin that loads every bundled package.
 pub const CORPUS_PLUGIN: &str = "law";

@@ -8,10 +8,10 @@ use answerd_document::Digest;
 use answerd_storage::cluster::is_loopback;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use ureq::tls::{RootCerts, TlsConfig};
+
 use url::Url;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Effect, Error, Result};
 use crate::http::{CONFIRMED, MCP_CALL};
 use crate::keys::Secret;
 
@@ -23,7 +23,7 @@ pub const LONGEST_REPLY: u64 = 32 << 20;
 
 #[derive(Clone)]
 pub struct Client {
-    agent: ureq::Agent,
+    agent: reqwest::Client,
     /// Without a last slash.
     pub base: String,
     token: Option<Secret>,
@@ -42,13 +42,12 @@ impl Client {
                 "https_required: an address that is not loopback must be https://",
             ));
         }
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(Duration::from_secs(10)))
-            .timeout_global(Some(Duration::from_secs(600)))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-        let agent = if is_local { config.proxy(None) } else { config }.build().into();
+        let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        let builder = builder.connect_timeout(Duration::from_secs(10)).timeout(Duration::from_secs(600));
+        let builder = if is_local { builder.no_proxy() } else { builder };
+        // Without TLS there is no need to read the system's certificates, or to have any.
+        let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+        let agent = builder.build().map_err(|error| Error::new(Code::ServiceConfig, format!("{:#}", anyhow::Error::from(error))))?;
         Ok(Self { agent, base: url[..url::Position::AfterPath].trim_end_matches('/').to_owned(), token })
     }
 
@@ -87,43 +86,27 @@ impl Client {
 
     pub fn tool<T: DeserializeOwned>(&self, name: &str, arguments: &Value) -> Result<T> {
         let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
-        self.post(&format!("/v1/tools/{name}"), arguments.to_string().as_bytes(), None)
+        self.post(&format!("/v1/tools/{name}"), arguments.to_string().into())
     }
 
-    pub fn mcp_call(&self, name: &str, arguments: Value, confirmed: Option<Digest>) -> Result<Value> {
+    /// Dropping it hangs up, which cancels the call in the daemon.
+    pub async fn mcp_call(&self, name: &str, arguments: Value, confirmed: Option<Digest>) -> Result<Value> {
         let call = json!({"schemaVersion": MCP_CALL, "name": name, "arguments": arguments});
-        let mut result: Value = self.post("/internal/mcp/call", call.to_string().as_bytes(), confirmed)?;
+        let mut result: Value = self.submit("/internal/mcp/call", call.to_string().into(), confirmed).await?;
+        let unfit = || bad_reply("it is no tool result").of_unknown_effect();
         match (result["isError"] == true, result.get_mut("structuredContent").map(Value::take)) {
             (false, Some(reply @ Value::Object(_))) => Ok(reply),
-            (_, content) => Err(content
-                .and_then(|error| serde_json::from_value(error).ok())
-                .unwrap_or_else(|| bad_reply("it is no tool result"))),
+            (_, content) => Err(content.and_then(|error| serde_json::from_value(error).ok()).unwrap_or_else(unfit)),
         }
     }
 
-    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &[u8], confirmed: Option<Digest>) -> Result<T> {
-        let mut request = self.agent.post(format!("{}{path}", self.base)).content_type("application/json");
-        let headers = [
-            self.authorization().map(|value| ("authorization", value)),
-            confirmed.map(|terms| (CONFIRMED, terms.to_string())),
-        ];
-        for (name, value) in headers.into_iter().flatten() {
-            request = request.header(name, value);
-        }
-        let (status, bytes) = self.finish(request.send(body), LONGEST_REPLY, true)?;
-        match status {
-            200 => serde_json::from_slice(&bytes)
-                .map_err(|_| bad_reply("it is not the JSON that was expected").of_unknown_effect()),
-            _ => Err(error_in(status, &bytes).unwrap_or_else(|error| error.of_unknown_effect())),
-        }
+    pub fn post<T: DeserializeOwned>(&self, path: &str, body: Vec<u8>) -> Result<T> {
+        wait(self.submit(path, body, None))
     }
 
     /// Gives the status and the body.
     pub fn get(&self, path: &str, limit: u64) -> Result<(u16, Vec<u8>)> {
-        let request = self.agent.get(format!("{}{path}", self.base));
-        let request =
-            self.authorization().into_iter().fold(request, |request, value| request.header("authorization", value));
-        self.finish(request.call(), limit, false)
+        wait(self.exchange(self.agent.get(format!("{}{path}", self.base)), limit)).map_err(|error| error.with(|details| details.effect = Effect::None))
     }
 
     /// Any status but 200 is an error.
@@ -134,30 +117,36 @@ impl Client {
         }
     }
 
-    fn authorization(&self) -> Option<String> {
-        self.token.as_ref().map(|token| format!("Bearer {}", token.0.trim()))
+    async fn submit<T: DeserializeOwned>(&self, path: &str, body: Vec<u8>, confirmed: Option<Digest>) -> Result<T> {
+        let request = self.agent.post(format!("{}{path}", self.base)).header("content-type", "application/json").body(body);
+        let request = confirmed.into_iter().fold(request, |request, terms| request.header(CONFIRMED, terms.to_string()));
+        match self.exchange(request, LONGEST_REPLY).await? {
+            (200, bytes) => serde_json::from_slice(&bytes).map_err(|_| bad_reply("it is not the JSON that was expected").of_unknown_effect()),
+            (status, bytes) => Err(error_in(status, &bytes).unwrap_or_else(Error::of_unknown_effect)),
+        }
     }
 
-    fn finish(
-        &self,
-        sent: Result<ureq::http::Response<ureq::Body>, ureq::Error>,
-        limit: u64,
-        writes: bool,
-    ) -> Result<(u16, Vec<u8>)> {
-        let read = sent.and_then(|mut response| {
-            Ok((response.status().as_u16(), response.body_mut().with_config().limit(limit + 1).read_to_vec()?))
-        });
-        read.map_err(|error| {
-            let never_sent = matches!(&error, ureq::Error::Io(io) if io.kind() == std::io::ErrorKind::ConnectionRefused)
-                || matches!(error, ureq::Error::HostNotFound);
-            let error = match error {
-                ureq::Error::BodyExceedsLimit(_) => bad_reply(&format!("it is over the limit of {limit} bytes")),
-                other => Error::new(Code::AnswersUnavailable, format!("no answer from {}: {other}", self.base))
-                    .with(|details| details.retryable = true),
-            };
-            if writes && !never_sent { error.of_unknown_effect() } else { error }
-        })
+    async fn exchange(&self, request: reqwest::RequestBuilder, limit: u64) -> Result<(u16, Vec<u8>)> {
+        let unavailable = |error: reqwest::Error| {
+            let (was_sent, cause) = (!error.is_connect() && !error.is_builder(), anyhow::Error::from(error.without_url()));
+            let error = Error::new(Code::AnswersUnavailable, format!("no answer from {}: {}", self.base, cause.root_cause())).with(|details| details.retryable = true);
+            if was_sent { error.of_unknown_effect() } else { error }
+        };
+        let request = self.token.iter().fold(request, |request, token| request.bearer_auth(token.0.trim()));
+        let (mut response, mut bytes) = (request.send().await.map_err(unavailable)?, Vec::new());
+        while let Some(chunk) = response.chunk().await.map_err(unavailable)? {
+            if (bytes.len() + chunk.len()) as u64 > limit {
+                return Err(bad_reply(&format!("it is over the limit of {limit} bytes")).of_unknown_effect());
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok((response.status().as_u16(), bytes))
     }
+}
+
+/// Commands do one thing at a time, so they simply wait.
+fn wait<T>(work: impl Future<Output = T>) -> T {
+    tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(work))
 }
 
 /// The daemon's own error, or else one that says that the reply held none.

@@ -254,7 +254,7 @@ pub fn local_url(address: SocketAddr) -> String {
 
 /// `limits.fuel` is `ANSWERD_LIMITS_FUEL`. A list or a table is written as JSON.
 fn override_from_environment(setting: &mut Value, name: &str) {
-    if let Ok(text) = std::env::var(name) {
+    if let Some(text) = std::env::var(name).ok().filter(|_| name.contains('_')) {
         let typed = (!setting.is_string() && !setting.is_null()).then(|| serde_json::from_str(&text).ok());
         *setting = typed.flatten().unwrap_or(if text.is_empty() { Value::Null } else { text.into() });
     }

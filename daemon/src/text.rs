@@ -27,7 +27,7 @@ pub fn escaped(text: &str, must_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 
 pub fn shortened(mut text: String, most: usize) -> String {
     if text.len() > most {
-        text.truncate(text.floor_char_boundary(most));
+        text.truncate(text.floor_char_boundary(most - '…'.len_utf8()));
         text.push('…');
     }
     text

@@ -26,7 +26,8 @@ impl Catalog {
             Tested { name: example.name.clone(), at: example.at.clone(), problem: None, fuel: 0, memory: 0 };
         tested.problem = match (run(), &example.refused) {
             (Err(error), Some(words)) if error.to_string().contains(words) => None,
-            (Err(error), _) => Some(format!("it was refused: {error}")),
+            (Err(error), Some(words)) => Some(format!("the refusal should contain {words:?}, and is: {error}")),
+            (Err(error), None) => Some(format!("it was refused: {error}")),
             (Ok(Ran::Stopped { status, message }), _) => Some(format!("{status}: {message}")),
             (Ok(Ran::Finished(_)), Some(words)) => {
                 Some(format!("it was answered, and should be refused with {words:?}"))

@@ -167,7 +167,8 @@ impl Catalog {
             for reference in &package.info.dependencies {
                 let missing = |_| {
                     format!(
-                        "it needs exactly one version of the package {reference}; add that with `answerd corpus add`"
+                        "it needs exactly one version of the package {reference}; add that with `answerd corpus add`. {}",
+                        package.info.description
                     )
                 };
                 let dependency = self.package(reference).map_err(missing)?;

@@ -15,6 +15,7 @@ use super::Context;
 use super::output::{Reported, UNSURE, usage};
 use super::target::Extras;
 use crate::client::LONGEST_REPLY;
+use crate::error::{Code, Error};
 use crate::lifecycle::{Prepared, Published};
 use crate::runner::Runner;
 use crate::tools::{self, Asker, Listed, Revoked, Root};
@@ -117,6 +118,16 @@ pub struct List {
 
 impl Ask {
     pub async fn run(self, context: &Context) -> Result<()> {
+        let is_default = self.producer == bundled::DEMO.0;
+        self.ask(context).await.map_err(|error| match error.downcast_ref::<Error>() {
+            Some(refusal) if is_default && refusal.code() == Code::InvalidInput => {
+                error.context(format!("as a request of {} (--producer names another)", bundled::DEMO.0))
+            }
+            _ => error,
+        })
+    }
+
+    async fn ask(self, context: &Context) -> Result<()> {
         let mut request = files::json(&self.file).map_err(usage)?;
         if self.proof && request.is_object() {
             request["proof"] = true.into();
@@ -175,6 +186,11 @@ impl Prepare {
         if !self.label.is_empty() && self.label.len() != self.saved.len() {
             return Err(usage(anyhow::anyhow!("give one --label for each saved answer, or none")));
         }
+        let numbered = crate::pages::Language::among(self.language.as_deref().unwrap_or_default()).pick(
+            "Calculation",
+            "Расчёт",
+            "Berechnung",
+        );
         let mut calculations = Vec::new();
         for (index, path) in self.saved.iter().enumerate() {
             let control = Control::deserialize(&files::json(path).map_err(usage)?["replayControl"]);
@@ -182,7 +198,7 @@ impl Prepare {
                 usage(anyhow::anyhow!("{} holds no replayControl; write it with `answerd ask --save`", path.display()))
             })?;
             // A file's name may say more than its owner means to publish, so it is not the default.
-            let label = self.label.get(index).cloned().unwrap_or_else(|| format!("№ {}", index + 1));
+            let label = self.label.get(index).cloned().unwrap_or_else(|| format!("{} {}", numbered, index + 1));
             calculations.push(json!({"id": (index + 1).to_string(), "label": label, "request": control.request, "replayControl": control}));
         }
         let arguments = json!({

@@ -152,6 +152,9 @@ async fn install(context: &Context, install: Install, uploads: Vec<(PathBuf, Vec
     }
     context.out.print(&json!({"added": added}), |out| {
         added.iter().for_each(|it| describe(out, "Added ", it));
+        if let Some(producer) = added.iter().flat_map(|it| &it.producers).next() {
+            out.line(format_args!("Ask it with: answerd ask FILE --producer {producer}"));
+        }
         if added.iter().any(|it| !it.shared) {
             out.line("It is not shared: bundles carry its hashes only, and verifiers need it with --with. --share changes that.");
         }

@@ -74,7 +74,7 @@ impl Context {
 impl Operator {
     pub async fn run<T: DeserializeOwned>(&self, command: Command) -> Result<T> {
         Ok(match self {
-            Self::Daemon(daemon) => daemon.post("/v1/admin", json!(command).to_string().as_bytes(), None)?,
+            Self::Daemon(daemon) => daemon.post("/v1/admin", json!(command).to_string().into())?,
             Self::Store(service) => serde_json::from_value(service.operate(CallerId::ADMIN, command).await?)?,
         })
     }
@@ -91,7 +91,7 @@ impl Operator {
         ];
         let fields = fields.into_iter().chain(install.plugin.clone().map(|name| ("plugin", name)));
         let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        Ok(daemon.post(&format!("/v1/admin/install?{query}"), bytes, None)?)
+        Ok(daemon.post(&format!("/v1/admin/install?{query}"), bytes.to_vec())?)
     }
 
     pub async fn close(self) {

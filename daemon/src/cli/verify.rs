@@ -182,11 +182,8 @@ fn print(context: &Context, report: &Report) -> Result<()> {
         let Some(content) = content else { return };
         out.line(format_args!("{:<12} {}", "question", content.question));
         for view in content.calculations.iter().filter_map(|calculation| View::deserialize(&calculation.view).ok()) {
-            let verdicts = view
-                .blocks
-                .iter()
-                .filter_map(|block| if let Block::Verdict { text, .. } = block { Some(text) } else { None });
-            verdicts.for_each(|text| _ = out.line(format_args!("{:<12} {text}", "verdict")));
+            let verdicts = view.blocks.into_iter().filter(|block| matches!(block, Block::Verdict { .. }));
+            out.view(&View { language: None, blocks: verdicts.collect() });
         }
     })
 }

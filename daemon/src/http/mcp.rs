@@ -1,7 +1,7 @@
 //! MCP at `/mcp`. The token, the origin and the body are checked here, before rmcp sees the request.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use answerd_storage::{Approval, CallerId};
 use axum::body::Body;
@@ -10,12 +10,13 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::sync::Notify;
 use url::Url;
 
 use super::body::discard;
 use super::{State, bearer, json};
 use crate::error::{Code, Error, Result};
-use crate::mcp::{Backend, Handler, screen};
+use crate::mcp::{Backend, Handler, Screened, screen};
 use crate::service::Service;
 use crate::tools::Caller;
 
@@ -26,6 +27,8 @@ pub struct Endpoints {
     stateless: Endpoint,
     /// Before 2026-07-28, asking the client's user needs a session. Each token has its own, out of every other's reach.
     with_sessions: Mutex<HashMap<CallerId, Endpoint>>,
+    /// The requests under way, by caller and id. Without a session, rmcp cannot match a cancellation to one.
+    under_way: Mutex<Vec<(CallerId, String, Weak<Notify>)>>,
 }
 
 pub async fn handle(front: State, request: Request) -> Result<Response> {
@@ -38,7 +41,7 @@ pub async fn handle(front: State, request: Request) -> Result<Response> {
         Ok(caller) => caller,
         Err(refusal) => {
             discard(body);
-            return Err(refusal);
+            return service.journal("mcp", "", &Err(refusal.clone())).finish(Err(refusal)).map(|reply| json(&reply));
         }
     };
     let endpoint = front.mcp.for_caller(service, &caller);
@@ -50,15 +53,16 @@ pub async fn handle(front: State, request: Request) -> Result<Response> {
         service.count_call(&caller)?;
     }
     let mut upload = front.read(body, service.config.limits.request.0).await?;
-    let message = match parts.method {
-        Method::POST => screen(std::mem::take(&mut upload.bytes)),
-        _ => Ok(Vec::new()),
+    let message = match (parts.method == Method::POST).then(|| screen(std::mem::take(&mut upload.bytes))).transpose() {
+        Ok(message) => message.unwrap_or_else(Screened::default),
+        Err(refusal) => return Ok((StatusCode::BAD_REQUEST, json(&refusal)).into_response()),
     };
+    let cancelled = front.mcp.track(caller.id, &message);
     parts.extensions.insert(caller);
     parts.headers.remove(header::CONTENT_LENGTH);
-    Ok(match message {
-        Ok(message) => endpoint.handle(Request::from_parts(parts, Body::from(message))).await.map(Body::new),
-        Err(refusal) => (StatusCode::BAD_REQUEST, json(&refusal)).into_response(),
+    Ok(tokio::select! {
+        response = endpoint.handle(Request::from_parts(parts, Body::from(message.bytes))) => response.map(Body::new),
+        () = cancelled.notified() => StatusCode::ACCEPTED.into_response(),
     })
 }
 
@@ -78,7 +82,20 @@ fn check_origin(service: &Service, headers: &axum::http::HeaderMap) -> Result<()
 
 impl Endpoints {
     pub fn new(service: &Arc<Service>) -> Self {
-        Self { stateless: endpoint(service, false), with_sessions: Mutex::default() }
+        Self { stateless: endpoint(service, false), with_sessions: Mutex::default(), under_way: Mutex::default() }
+    }
+
+    /// Gives what tells this message's request that it is cancelled. Clients that share a token may use one id at once,
+    /// and then neither is.
+    fn track(&self, caller: CallerId, message: &Screened) -> Arc<Notify> {
+        let (own, mut under_way) = (Arc::new(Notify::new()), self.under_way.lock().expect("not poisoned"));
+        under_way.retain(|(_, _, request)| request.strong_count() > 0);
+        let named = under_way.iter().filter(|(owner, id, _)| *owner == caller && Some(id) == message.cancels.as_ref());
+        if let [only] = &named.filter_map(|(_, _, request)| request.upgrade()).collect::<Vec<_>>()[..] {
+            only.notify_one();
+        }
+        under_way.extend(message.id.clone().map(|id| (caller, id, Arc::downgrade(&own))));
+        own
     }
 
     fn for_caller(&self, service: &Arc<Service>, caller: &Caller) -> Endpoint {

@@ -12,15 +12,29 @@ use crate::text;
 /// The key in a call's `_meta` under which [`screen`] tells the handler why the arguments are refused.
 const REFUSED: &str = "answerd/refused";
 
+/// A message that rmcp may see.
+#[derive(Default)]
+pub struct Screened {
+    pub bytes: Vec<u8>,
+    /// The id of the request, as JSON.
+    pub id: Option<String>,
+    /// The id of the request that it cancels.
+    pub cancels: Option<String>,
+}
+
 /// rmcp would take a repeated key or an inexact number silently. This gives the message to hand it, or else the
 /// JSON-RPC error to answer with.
-pub fn screen(bytes: Vec<u8>) -> Result<Vec<u8>, Value> {
+pub fn screen(bytes: Vec<u8>) -> Result<Screened, Value> {
     let refusal = |id: &Value, code: i32, message: &str| json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
     let problem = match json::parse(&bytes, json::MAX_DEPTH) {
         Ok(Value::Array(_)) => {
             return Err(refusal(&Value::Null, -32600, "batches are refused; send one message at a time"));
         }
-        Ok(_) => return Ok(bytes),
+        Ok(message) => {
+            let id = message.get("method").and(message.get("id")).map(Value::to_string);
+            let cancels = (message["method"] == "notifications/cancelled").then(|| message["params"]["requestId"].to_string());
+            return Ok(Screened { bytes, id, cancels });
+        }
         Err(problem) => Error::from(problem),
     };
     match serde_json::from_slice::<Value>(&bytes) {
@@ -30,7 +44,7 @@ pub fn screen(bytes: Vec<u8>) -> Result<Vec<u8>, Value> {
                 && (call["params"]["_meta"].is_object() || call["params"]["_meta"].is_null()) =>
         {
             (call["params"]["arguments"], call["params"]["_meta"][REFUSED]) = (json!({}), json!(problem));
-            Ok(call.to_string().into())
+            Ok(Screened { bytes: call.to_string().into(), ..Screened::default() })
         }
         Ok(other) => Err(refusal(&other["id"], -32600, &problem.0.message)),
         Err(_) => Err(refusal(&Value::Null, -32700, &problem.0.message)),

@@ -62,7 +62,7 @@ fn feed(
             print_line(&json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32600, "message": error.0.message, "data": error}}).to_string());
         } else if !line.trim_ascii().is_empty() {
             match screen(line) {
-                Ok(message) => runtime.block_on(server.write_all(&[message.trim_ascii(), b"\n"].concat()))?,
+                Ok(message) => runtime.block_on(server.write_all(&[message.bytes.trim_ascii(), b"\n"].concat()))?,
                 Err(refusal) => print_line(&refusal.to_string()),
             }
         }
@@ -85,11 +85,12 @@ impl Local {
         {
             let (daemon, mut arguments) = (self.daemon.clone()?, arguments?);
             self.inline_requests(&mut arguments)?;
-            return tokio::task::spawn_blocking(move || daemon.mcp_call(tool.name, arguments, confirmed)).await?;
+            return daemon.mcp_call(tool.name, arguments, confirmed).await;
         }
         let mut arguments = arguments?;
         self.inline(name, &mut arguments)?;
-        Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner }.call(tool, arguments).await
+        let (asker, limit) = (Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner }, self.config.limits.call_time);
+        tokio::time::timeout(limit, asker.call(tool, arguments)).await.unwrap_or_else(|_| Err(Error::timeout(limit)))
     }
 
     /// The requests inside a capture or a prepare.

@@ -15,7 +15,7 @@ pub fn block(block: &Block, language: Language) -> Markup {
         },
         Block::Text { text } => html! { p.text { (Plain(text)) } },
         Block::Notice { text, .. } => {
-            html! { p.notice { strong { (language.pick("Note", "Внимание", "Hinweis")) } " " (Plain(text)) } }
+            html! { p.notice { strong lang=(language.tag()) { (language.pick("Note", "Внимание", "Hinweis")) } " " (Plain(text)) } }
         }
         Block::Facts { items } => html! { ul.facts { (steps(items, language)) } },
         Block::Steps { title, items } => folded(title, items.len(), html! { ol.steps { (steps(items, language)) } }),
@@ -59,7 +59,7 @@ fn sign(mark: Option<Mark>, language: Language) -> Markup {
         Mark::Unknown => ("unknown", "?"),
         Mark::Conflict => ("conflict", "!"),
     };
-    html! { span class={ "mark " (word) } { span aria-hidden="true" { (symbol) } " " span.word { (language.mark(mark)) } } " " }
+    html! { span class={ "mark " (word) } { span aria-hidden="true" { (symbol) } " " span.word lang=(language.tag()) { (language.mark(mark)) } } " " }
 }
 
 fn table(title: &str, columns: &[String], rows: &[Vec<String>]) -> Markup {
@@ -90,11 +90,11 @@ fn change(change: &Change, language: Language) -> Markup {
             p.label { (Plain(&change.label)) }
             @if change.before.is_some() {
                 @let [head, own, tail] = parts(&before);
-                p.before { strong { (language.pick("Before", "Было", "Vorher")) } " " span { (Plain(&head)) del { (Plain(&own)) } (Plain(&tail)) } }
+                p.before { strong lang=(language.tag()) { (language.pick("Before", "Было", "Vorher")) } " " span { (Plain(&head)) del { (Plain(&own)) } (Plain(&tail)) } }
             }
             @if change.after.is_some() {
                 @let [head, own, tail] = parts(&after);
-                p.after { strong { (language.pick("After", "Стало", "Nachher")) } " " span { (Plain(&head)) ins { (Plain(&own)) } (Plain(&tail)) } }
+                p.after { strong lang=(language.tag()) { (language.pick("After", "Стало", "Nachher")) } " " span { (Plain(&head)) ins { (Plain(&own)) } (Plain(&tail)) } }
             }
         }
     }
@@ -116,7 +116,7 @@ fn source(source: &Source, language: Language) -> Markup {
                     Some(url) => a href=(url) rel="nofollow noopener noreferrer" { (Plain(&source.citation)) },
                     None => (Plain(&source.citation)),
                 }
-                " " span.note { "(" (kind) ")" }
+                " " span.note lang=(language.tag()) { "(" (kind) ")" }
             }
             @if source.verbatim { blockquote { (Plain(&source.text)) } } @else { p { (Plain(&source.text)) } }
         }

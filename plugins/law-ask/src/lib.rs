@@ -52,3 +52,13 @@ impl Truth {
         }
     }
 }
+
+/// How a conclusion, or one argument, fares against all that speaks against it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Acceptance {
+    SkepticallyAccepted,
+    CredulouslyAccepted,
+    Rejected,
+    NoArgument,
+}

@@ -1,7 +1,7 @@
 //! The reference tools that every law engine offers: their requests, their results and their views.
 
-use answerd_plugin::Reply;
 use answerd_plugin::view::{Block, Source, Step, View};
+use answerd_plugin::{Refusal, Reply, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
@@ -81,7 +81,7 @@ pub struct Rules {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Contract {
     pub facts: Vec<Relation>,
-    /// A valid law_ask request with sample values. Replace them, and remove the facts that you do not know.
+    /// A law_ask request with sample values. Replace them, remove the facts that you do not know, and set legalTime.
     pub template: Json,
 }
 
@@ -105,6 +105,14 @@ pub struct Provision {
     pub anchor: String,
     #[serde(flatten)]
     pub source: Source,
+}
+
+impl RulesRequest {
+    /// The relation whose contract is asked for, if any is.
+    pub fn contract_for(&self, goal: Option<usize>) -> Result<Option<usize>> {
+        let needed = || Refusal::new("contract needs a predicate; law_packages lists them").at("predicate");
+        self.contract.then(|| goal.ok_or_else(needed)).transpose()
+    }
 }
 
 impl Page {
@@ -142,15 +150,16 @@ impl Relation {
 }
 
 impl Contract {
-    /// `inputs` holds each relation that the goal can need, with its label.
-    pub fn new(package: &str, legal_time: &str, goal: &Signature, inputs: Vec<(&Signature, String)>) -> Self {
+    /// `inputs` holds each relation that the goal can need, with its label. The date of law has no sample, since one
+    /// that was left in would quietly answer for another day.
+    pub fn new(package: &str, legal_time: Option<&str>, goal: &Signature, inputs: Vec<(&Signature, String)>) -> Self {
         let sample =
             |signature: &Signature| -> Vec<_> { signature.parameters.iter().map(|it| it.kind.example()).collect() };
         let facts: Vec<_> =
             inputs.iter().map(|(input, _)| json!({"predicate": input.name, "args": sample(input)})).collect();
         let template = json!({
             "kind": "truth", "package": package, "predicate": goal.name, "args": sample(goal), "facts": facts,
-            "legalTime": legal_time,
+            "legalTime": legal_time.unwrap_or("YYYY-MM-DD"),
         });
         Self { facts: inputs.into_iter().map(|(input, label)| Relation::new(input, label)).collect(), template }
     }
@@ -173,7 +182,7 @@ impl Rules {
                     contract.facts.iter().map(row).collect(),
                 )
                 .text(format!(
-                    "A law_ask request with sample values. Replace them, and remove what you do not know: {}",
+                    "A law_ask request with sample values. Replace them, remove what you do not know, and set legalTime: {}",
                     contract.template
                 ));
         }

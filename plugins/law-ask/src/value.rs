@@ -172,8 +172,7 @@ impl fmt::Display for Value {
             Self::Boolean(holds) => holds.fmt(formatter),
             Self::Number(number) => formatter.write_str(&number.text(0)),
             Self::Amount(size, unit) => {
-                let cents = is_currency(unit) && size.integer().is_none();
-                write!(formatter, "{} {unit}", size.text(if cents { 2 } else { 0 }))
+                write!(formatter, "{} {unit}", size.text(if is_currency(unit) { 2 } else { 0 }))
             }
             Self::Date(date) => date.fmt(formatter),
             Self::Text(text) => formatter.write_str(text),

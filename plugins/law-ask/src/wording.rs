@@ -4,7 +4,7 @@ use answerd_plugin::view::{Mark, Step, View};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Case, Fact, Truth, Value};
+use crate::{Acceptance, Case, Fact, Truth, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -82,6 +82,15 @@ impl Language {
         say!(self, "Under the law as of {date}.", "По праву на {date}.", "Nach dem Rechtsstand vom {date}.")
     }
 
+    pub fn period_ends(self, period: &str, start: impl std::fmt::Display, end: impl std::fmt::Display) -> String {
+        say!(
+            self,
+            "A period of {period} from {start} ends on {end}.",
+            "Срок {period} от {start} истекает {end}.",
+            "Eine Frist ({period}) ab {start} endet am {end}."
+        )
+    }
+
     /// The first [`MOST_SHOWN`] of `total` items, and a last one that counts the rest.
     pub fn shorten(self, items: impl IntoIterator<Item = Step>, total: usize) -> Vec<Step> {
         let mut shown: Vec<_> = items.into_iter().take(MOST_SHOWN).collect();
@@ -109,9 +118,9 @@ impl Language {
     pub fn given_as_fact(self, view: View) -> View {
         let text = say!(
             self,
-            "The asker gave this conclusion as a fact. It was not derived from the law.",
-            "Этот вывод указан заявителем как факт. Он не выведен из норм права.",
-            "Dieses Ergebnis wurde als Tatsache vorgegeben. Es ist nicht aus dem Recht abgeleitet."
+            "The asker stated this conclusion, or its opposite, as a fact. That statement does not come from the law.",
+            "Этот вывод или его отрицание заявитель указал как факт. Это утверждение не выведено из норм права.",
+            "Dieses Ergebnis oder sein Gegenteil wurde als Tatsache vorgegeben. Diese Angabe stammt nicht aus dem Recht."
         );
         view.notice("GIVEN_AS_FACT", text)
     }
@@ -202,6 +211,21 @@ impl From<Truth> for Mark {
             Truth::FalseOnly => Self::No,
             Truth::Both => Self::Conflict,
             Truth::Neither => Self::Unknown,
+        }
+    }
+}
+
+impl Acceptance {
+    /// `None` is a search that was cut short.
+    pub fn words(acceptance: Option<Self>) -> (&'static str, Mark) {
+        match acceptance {
+            Some(Self::SkepticallyAccepted) => ("Accepted on every defensible reading", Mark::Yes),
+            Some(Self::CredulouslyAccepted) => {
+                ("Accepted on some defensible readings, and not on others", Mark::Conflict)
+            }
+            Some(Self::Rejected) => ("Rejected, since no argument for it survives", Mark::No),
+            Some(Self::NoArgument) => ("There is no argument for it", Mark::Unknown),
+            None => ("Not decided, since the search reached its limits", Mark::Unknown),
         }
     }
 }

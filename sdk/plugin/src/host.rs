@@ -1,4 +1,4 @@
-//! The guest's side of the ABI, and the only `unsafe` in a plugin.
+//! The guest's side of the ABI.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -17,10 +17,6 @@ unsafe extern "C" {
     fn output(from: *const u8, length: usize);
     fn fail(from: *const u8, length: usize);
     fn file_read(file: usize, to: *mut u8);
-    fn library_open(file: usize) -> u32;
-    fn library_call(library: u32, name: *const u8, length: usize, arguments: *const i64, count: usize) -> i64;
-    fn library_write(library: u32, address: u32, from: *const u8, length: usize);
-    fn library_read(library: u32, address: u32, to: *mut u8, length: usize);
 }
 
 thread_local! {
@@ -87,34 +83,4 @@ pub(crate) fn read_file(index: usize, size: usize) -> Vec<u8> {
     // SAFETY: the host writes the `size` bytes that it announced for this file.
     unsafe { file_read(index, bytes.as_mut_ptr()) };
     bytes
-}
-
-/// A wasm module without imports, from a package, running beside the plugin under the same limits.
-pub struct Library(u32);
-
-impl Library {
-    /// Only while loading.
-    pub fn open(file: &File) -> Self {
-        let Content::InHost { index, .. } = file.content else { panic!("a library must be a file of a package") };
-        // SAFETY: no memory of ours is involved.
-        Self(unsafe { library_open(index) })
-    }
-
-    /// Calls an export that takes integers and returns at most one.
-    pub fn call(&self, name: &str, arguments: &[i64]) -> i64 {
-        // SAFETY: the host only reads these two ranges.
-        unsafe { library_call(self.0, name.as_ptr(), name.len(), arguments.as_ptr(), arguments.len()) }
-    }
-
-    pub fn write(&self, address: u32, bytes: &[u8]) {
-        // SAFETY: the host only reads this range.
-        unsafe { library_write(self.0, address, bytes.as_ptr(), bytes.len()) }
-    }
-
-    pub fn read(&self, address: u32, length: usize) -> Vec<u8> {
-        let mut bytes = vec![0; length];
-        // SAFETY: the host writes exactly `length` bytes.
-        unsafe { library_read(self.0, address, bytes.as_mut_ptr(), length) };
-        bytes
-    }
 }

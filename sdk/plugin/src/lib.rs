@@ -30,14 +30,15 @@ pub mod export;
 #[allow(unsafe_code)]
 #[doc(hidden)]
 pub mod host;
+#[allow(unsafe_code)]
+mod library;
 mod package;
 mod refusal;
 mod reply;
 pub mod schema;
 pub mod view;
 
-#[cfg(target_arch = "wasm32")]
-pub use host::Library;
+pub use library::Library;
 pub use package::{File, Files, Load, Package, decode_text};
 pub use refusal::{Refusal, RefusalCode, Result, nearest};
 pub use reply::Reply;

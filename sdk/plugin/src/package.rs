@@ -75,6 +75,15 @@ impl File {
         }
     }
 
+    /// Its number in the host, when it is there.
+    pub(crate) fn number(&self) -> Option<usize> {
+        match self.content {
+            Content::Here(_) => None,
+            #[cfg(target_arch = "wasm32")]
+            Content::InHost { index, .. } => Some(index),
+        }
+    }
+
     /// The file as text; see [`decode_text`].
     pub fn text(&self) -> Result<String> {
         decode_text(&self.bytes()).map(Cow::into_owned).map_err(|problem| Refusal::new(problem).at(&self.path))

@@ -19,8 +19,8 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    pub async fn open(settings: &Settings, authorities: Option<&[u8]>) -> Result<Self> {
-        let unfit = |problem: &dyn std::fmt::Display| Error::Unfit(format!("the bucket: {problem}"));
+    pub fn open(settings: &Settings, authorities: Option<&[u8]>) -> Result<Self> {
+        
         let location =
             settings.bucket_url.strip_prefix("s3://").ok_or_else(|| unfit(&"its URL must start with s3://"))?;
         let (name, prefix) = location.split_once('/').unwrap_or((location, ""));
@@ -44,11 +44,23 @@ impl Bucket {
         }
         let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
         let objects = builder.with_client_options(options).with_retry(retry).build().map_err(|error| unfit(&error))?;
-        let bucket = Self { objects, prefix: prefix.into() };
-        let probe = bucket.prefix.clone().join("probe");
+        Ok(Self { objects, prefix: prefix.into() })
+    }
+
+    /// Pairs the bucket with one database. Beside another, the sweep would take all that it holds for stray.
+    pub async fn claim(&self, id: &str, is_new: bool) -> Result<()> {
         // Nothing secret is in this path, so the service's whole answer can be shown.
-        refuse_versioned(bucket.objects.put(&probe, "answerd".into()).await.map_err(|error| unfit(&error))?)?;
-        Ok(bucket)
+        let path = self.prefix.clone().join("store");
+        let owner = match self.objects.get(&path).await {
+            Err(object_store::Error::NotFound { .. }) => None,
+            found => Some(found.map_err(|error| unfit(&error))?.bytes().await?),
+        };
+        match owner {
+            Some(owner) if owner != id => Err(unfit(&"it belongs to another database; check both, or give another prefix")),
+            None if !is_new => Err(unfit(&"it is not the one that this database's documents are in")),
+            // Written at every start, since that shows whether the bucket keeps versions.
+            _ => refuse_versioned(self.objects.put(&path, id.to_owned().into()).await.map_err(|error| unfit(&error))?),
+        }
     }
 
     fn path(&self, blob: Blob) -> Path {
@@ -58,6 +70,10 @@ impl Bucket {
     async fn put(&self, blob: Blob, bytes: Vec<u8>) -> Result<()> {
         refuse_versioned(self.objects.put(&self.path(blob), bytes.into()).await?)
     }
+}
+
+fn unfit(problem: &dyn std::fmt::Display) -> Error {
+    Error::Unfit(format!("the bucket: {problem}"))
 }
 
 /// A bucket that keeps versions gives one for each write.

@@ -29,7 +29,9 @@ pub struct Settings {
 pub async fn open(settings: &Settings) -> Result<Store> {
     let authorities = settings.ca_file.as_ref().map(std::fs::read).transpose()?;
     let ledger = postgres::Postgres::open(settings, authorities.as_deref()).await?;
-    let bucket = bucket::Bucket::open(settings, authorities.as_deref()).await?;
+    let bucket = bucket::Bucket::open(settings, authorities.as_deref())?;
+    let (id, is_empty) = ledger.identity().await?;
+    bucket.claim(&id, is_empty).await?;
     Ok(Store::new(Arc::new(ledger), Arc::new(bucket)))
 }
 

@@ -35,6 +35,13 @@ impl Postgres {
         Ok(Self { readers, writers, queue, syncs })
     }
 
+    /// The id of this store, and whether its log is still empty.
+    pub async fn identity(&self) -> Result<(String, bool)> {
+        let sql = "SELECT id, NOT EXISTS (SELECT FROM answerd_events) FROM answerd_store";
+        let row = self.writers.get().await?.query_one(sql, &[]).await?;
+        Ok((row.get(0), row.get(1)))
+    }
+
     async fn read(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<tokio_postgres::Row>> {
         query(&self.readers.get().await?, sql, parameters).await
     }

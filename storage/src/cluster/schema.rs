@@ -41,7 +41,8 @@ pub async fn prepare(writers: &Pool, readers: &Pool) -> Result<()> {
     }
     transaction.commit().await?;
 
-    let can_write = "SELECT bool_or(has_table_privilege(name, 'INSERT, UPDATE, DELETE, TRUNCATE')) \
+    let can_write = "SELECT bool_or(has_table_privilege(name, 'DELETE, TRUNCATE') \
+                     OR has_any_column_privilege(name, 'INSERT, UPDATE')) \
                      FROM unnest(ARRAY['answerd_events', 'answerd_rows']) AS name";
     if reader.query_one(can_write, &[]).await?.get(0) {
         return Err(Error::Unfit(format!("the read URL's role {role} can write; give it a role that cannot")));

@@ -158,7 +158,14 @@ impl Grounds {
             missing.conditions(exception, &Analysis::of(evaluation, exception, frame)?, 0)?;
         }
         let goal = super::by_key(evaluation, &evaluation.atoms[step.0].statement);
-        for (_, rival) in law.rules_for(goal.relation, date).filter(|(_, rival)| law.outranks(rival, rule, date)) {
+        let (negated, is_single) =
+            (evaluation.atoms[step.0].statement.negated, law.relations[goal.relation].is_functional());
+        let could_differ =
+            |rival: &Rule| rival.conclusion.negated != negated || !rival.deciders.is_empty() || (is_single && !negated);
+        let is_stronger = |rival: &Rule| !rival.defeasible || law.outranks(rival, rule, date);
+        for (_, rival) in
+            law.rules_for(goal.relation, date).filter(|(_, rival)| is_stronger(rival) && could_differ(rival))
+        {
             if let Some(analysis) = Analysis::of_rule(evaluation, rival, &goal)? {
                 missing.conditions(&rival.conditions, &analysis, 0)?;
             }

@@ -91,10 +91,10 @@ impl Explanation {
         let language = words.language;
         if !self.could_change.is_empty() {
             let facts: Vec<_> = self.could_change.iter().take(8).map(|fact| &*fact.text).collect();
-            let facts = facts.join("; ");
+            let facts = facts.join("; ") + if self.could_change.len() > facts.len() { "; …" } else { "" };
             let text = say!(
                 language,
-                "This holds unless an exception applies. Not known: {facts}.",
+                "This holds unless an exception applies. It is not known whether: {facts}.",
                 "Вывод верен, если не действует исключение. Неизвестно: {facts}.",
                 "Das gilt, sofern keine Ausnahme greift. Unbekannt ist: {facts}."
             );
@@ -137,7 +137,9 @@ impl Words<'_> {
     /// Adds the date of law and the facts, with the notices that they call for.
     pub fn case(self, mut view: View, (case, checked): (&Case, &Checked), used: impl Fn(usize) -> bool) -> View {
         let language = self.language;
-        view.blocks.insert(1, Block::Text { text: language.law_as_of(checked.legal_time) });
+        let leading =
+            view.blocks.iter().take_while(|it| matches!(it, Block::Verdict { .. } | Block::Text { .. })).count();
+        view.blocks.insert(leading, Block::Text { text: language.law_as_of(checked.legal_time) });
         if !self.law.covers(checked.legal_time) {
             view = language.outside_editions(view, checked.legal_time);
         }
@@ -145,6 +147,9 @@ impl Words<'_> {
     }
 
     pub fn sources(self, view: View, anchors: impl IntoIterator<Item = usize>) -> View {
+        let mut anchors: Vec<_> = anchors.into_iter().collect();
+        // Shorter first, so that article/9 stands before article/10.
+        anchors.sort_by_key(|&anchor| (self.law.sources[anchor].anchor.len(), &self.law.sources[anchor].anchor));
         anchors.into_iter().map(|anchor| Block::Source(self.source(anchor))).fold(view, View::block)
     }
 }

@@ -81,7 +81,7 @@ pub fn law_amend(law: &Law, request: Request) -> Answered<Amended> {
                 });
             }
         }
-        let (summary, examples) = (editions::summary(&changes), count(law.examples.len(), "example"));
+        let (summary, examples) = (editions::summary(&changes), count(law.examples.len(), "example answer"));
         let view = verdict(
             format!(
                 "With the amendment, from {from}: {summary}. Of the package's {examples}, {} would change.",

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use answerd_law_ask::wording::{MOST_SHOWN, capitalize};
-use answerd_law_ask::{ArgueRequest, Ground, Language, check_ground};
+use answerd_law_ask::{Acceptance, ArgueRequest, Ground, Language, check_ground};
 use answerd_plugin::Reply;
-use answerd_plugin::view::{Mark, Step};
+use answerd_plugin::view::Step;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,15 +24,6 @@ pub struct Debate {
     exhaustive: bool,
     arguments: Vec<Listed>,
     attacks: Vec<Attack>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-enum Acceptance {
-    SkepticallyAccepted,
-    CredulouslyAccepted,
-    Rejected,
-    NoArgument,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -230,15 +221,7 @@ fn attacks(evaluation: &Evaluation, arguments: &[Argument]) -> Vec<(usize, usize
 impl Debate {
     /// `basis` says in words what an argument's last step is.
     fn view(&self, goal: &str, basis: impl Fn(usize) -> String) -> answerd_plugin::view::View {
-        let judged = |status| match status {
-            Some(Acceptance::SkepticallyAccepted) => ("Accepted on every defensible reading", Mark::Yes),
-            Some(Acceptance::CredulouslyAccepted) => {
-                ("Accepted on some defensible readings, and not on others", Mark::Conflict)
-            }
-            Some(Acceptance::Rejected) => ("Rejected, since no argument for it survives", Mark::No),
-            Some(Acceptance::NoArgument) => ("There is no argument for it", Mark::Unknown),
-            None => ("Not decided, since the search reached its limits", Mark::Unknown),
-        };
+        let judged = Acceptance::words;
         let step = |(index, argument): (usize, &Listed)| {
             let claim = if argument.exception {
                 format!("An exception to: {}", argument.conclusion.text)
@@ -259,13 +242,15 @@ impl Debate {
             format!("{id} ({})", rule.unwrap_or("a fact"))
         };
         let row = |attack: &Attack| {
+            let is_rejected =
+                self.arguments.iter().any(|it| it.id == attack.from && it.status == Some(Acceptance::Rejected));
+            let outcome = match (attack.defeats, is_rejected) {
+                (false, _) => "fails: it is the weaker",
+                (true, true) => "would defeat it, but is itself rejected",
+                (true, false) => "defeats it",
+            };
             let how = if attack.kind == "rebut" { "contradicts" } else { "is an exception to" };
-            vec![
-                name(&attack.from),
-                how.to_owned(),
-                name(&attack.to),
-                if attack.defeats { "defeats it" } else { "fails: it is the weaker" }.to_owned(),
-            ]
+            vec![name(&attack.from), how.to_owned(), name(&attack.to), outcome.to_owned()]
         };
         let (text, mark) = judged(self.status);
         verdict(format!("{text}: {goal}."), mark)

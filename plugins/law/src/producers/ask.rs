@@ -154,20 +154,25 @@ fn ask(law: &Law, query: &Query, case: &Case, language: Language, places: Option
 fn truth(evaluation: &mut Evaluation, words: Words, goal: &Ground) -> Result<Found, Halt> {
     evaluation.derive([goal.relation])?;
     let (truth, involved) = evaluation.truth(goal);
-    let verdict = match truth {
-        // The package's own words for the opposite read better than a denial of the question.
-        Truth::FalseOnly if !words.law.relations[goal.relation].denial.0.is_empty() => {
-            words.language.verdict(Truth::TrueOnly, &words.ground(&Ground { negated: true, ..goal.clone() }))
-        }
-        _ => words.language.verdict(truth, &words.ground(goal)),
-    };
-    let mut view = words.language.view().verdict(verdict, Mark::from(truth));
+    let language = words.language;
+    let mut view = language.view().verdict(language.verdict(truth, &words.ground(goal)), Mark::from(truth));
+    if truth == Truth::FalseOnly && !words.law.relations[goal.relation].denial.0.is_empty() {
+        view = view.text(capitalize(&words.ground(&Ground { negated: true, ..goal.clone() })) + ".");
+    }
     if is_given(evaluation, &involved) {
         view = words.language.given_as_fact(view);
     }
     let mut grounds = Grounds::of(involved);
     if truth == Truth::Neither {
         grounds.add_missing(evaluation, &goal.into())?;
+        if grounds.missing.is_empty() && words.law.covers(evaluation.legal_time) {
+            view = view.text(say!(
+                language,
+                "No rule decides it on these facts, and no further fact would. The kind why_not shows each rule.",
+                "На этих фактах ни одно правило не даёт ответа, и новые факты этого не изменят. Подробности покажет why_not.",
+                "Keine Regel entscheidet diesen Fall, auch nicht mit weiteren Tatsachen. why_not zeigt jede Regel."
+            ));
+        }
     }
     Ok(Found { truth: Some(truth), value: None, view, grounds })
 }
@@ -262,12 +267,7 @@ fn deadline(
     let frame = Frame::given(&policy.about, [Some(Value::Date(start)), Some(period.clone())]);
     let end = evaluation.date(&policy.ends, &frame)?.expect("both variables of a policy are bound");
     let (language, period) = (words.language, words.language.value(&period));
-    let verdict = say!(
-        language,
-        "A period of {period} from {start} ends on {end}.",
-        "Срок {period} от {start} истекает {end}.",
-        "Eine Frist ({period}) ab {start} endet am {end}."
-    );
+    let verdict = language.period_ends(&period, start, end);
     let step = Step::new(format!("{end} = {}", words.term(&policy.ends, &frame))).note(words.heading(&frame));
     let mut grounds = Grounds::default();
     words

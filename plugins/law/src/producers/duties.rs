@@ -192,7 +192,7 @@ impl DutyReport {
             );
         }
         let missing = self.missing.iter().map(|Statement { text, .. }| {
-            say!(language, "Not known: {text}", "Неизвестно: {text}", "Unbekannt: {text}")
+            say!(language, "It is not known whether {text}", "Неизвестно: {text}", "Unbekannt: {text}")
         });
         missing.fold(step, |step, text| step.detail(text, Mark::Unknown))
     }

@@ -171,6 +171,7 @@ pub fn law_finit(law: &Law, request: Request) -> Answered<Finit> {
                 ),
             ),
         };
+        view = view.text(Language::En.law_as_of(date));
         if value == "HOLDS" && checked.applicable == 0 {
             view = view.notice("VACUOUS", "No case meets the property's `when`, so it holds without saying anything.");
         } else if value == "HOLDS" && checked.undetermined > 0 {
@@ -187,7 +188,7 @@ pub fn law_finit(law: &Law, request: Request) -> Answered<Finit> {
                 explanation.sources(view.checklist("The counterexample", steps).steps("Reasoning", reasoning), words);
             proof = explanation.proof;
         }
-        let view = dated(view, law, date).text(Language::En.law_as_of(date)).facts(space.claims(words));
+        let view = dated(view, law, date).facts(space.claims(words));
         let reply = Reply::new(Finit { checked: checked.clone(), proof }).status(search_status(value != "INCOMPLETE"));
         let reply =
             reply.answer("value", value).answer("cases", checked.cases).answer("exhaustive", checked.exhaustive);

@@ -1,6 +1,7 @@
 //! `law_loophole`: the smallest changes of fact that make a duty or a violation fall away.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
 
 use answerd_law_ask::wording::{MOST_SHOWN, capitalize};
 use answerd_law_ask::{Case, Fact, Ground, Language, Truth, check_facts};
@@ -62,6 +63,8 @@ pub struct Loopholes {
 struct Loophole {
     changes: Vec<String>,
     after: Outcome,
+    /// The rules that the new outcome rests on.
+    rules: BTreeSet<Rc<str>>,
 }
 
 struct Edit {
@@ -80,15 +83,18 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
     }
     let edits = edits(law, &request.changes, &checked.facts)?;
     compute(law, Language::En, |budget| {
-        let observe = |chosen: u32| -> Flow<Outcome> {
+        let words = Words::english(law);
+        // The outcome after some changes, and the rules that it rests on.
+        let observe = |chosen: u32| -> Flow<(Outcome, BTreeSet<Rc<str>>)> {
             let facts = members(chosen).fold(checked.facts.clone(), |facts, index| edits[index].apply(law, facts));
             budget.spend(facts.len())?;
-            Ok(subject.observe(&mut Evaluation::new(law, checked.legal_time, &facts, budget))?.0)
+            let mut evaluation = Evaluation::new(law, checked.legal_time, &facts, budget);
+            subject.observe(&mut evaluation).map(|(outcome, grounds)| (outcome, grounds.rules(&evaluation)))
         };
-        let before = observe(0)?;
+        let (before, mut cited) = observe(0)?;
         let binds = matches!(before, Outcome::Truth(Truth::TrueOnly) | Outcome::Duty(_));
         let largest = if binds { request.max_changes.unwrap_or(30).min(edits.len() as u32) } else { 0 };
-        let (mut found, mut tried, mut exhaustive) = (Vec::<(u32, Outcome)>::new(), 0, true);
+        let (mut found, mut tried, mut exhaustive) = (Vec::<(u32, Loophole)>::new(), 0, true);
         for chosen in (1..=largest).flat_map(|size| subsets(edits.len() as u32, size)) {
             let is_covered = found.iter().any(|(smaller, _)| chosen & smaller == *smaller);
             let outcome =
@@ -96,9 +102,19 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
             match outcome {
                 Err(halt) if !halt.is_limit() => return Err(halt.into()),
                 Ok(None) => continue,
-                Ok(Some(after)) if tried < request.max_cases.unwrap_or(10_000) as usize => {
+                Ok(Some((after, rules))) if tried < request.max_cases.unwrap_or(10_000) as usize => {
                     tried += 1;
-                    found.extend(escapes(&before, &after).then_some((chosen, after)));
+                    if escapes(&before, &after) {
+                        cited.extend(rules.iter().cloned());
+                        found.push((
+                            chosen,
+                            Loophole {
+                                changes: members(chosen).map(|index| request.changes[index].id.clone()).collect(),
+                                after,
+                                rules,
+                            },
+                        ));
+                    }
                 }
                 _ => {
                     exhaustive = false;
@@ -110,7 +126,6 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
         let combined = found.iter().filter(|(chosen, _)| chosen.count_ones() == 1).count();
         exhaustive &= !binds || largest as usize >= edits.len() - combined;
 
-        let words = Words::english(law);
         let (target, now) = (subject.words(words), before.words());
         let (value, view) = match (binds, found.len(), exhaustive) {
             (false, ..) => (
@@ -139,10 +154,10 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
         } else {
             view.notice("NOT_EXHAUSTIVE", "Not every combination was tried, so there may be other ways.")
         };
-        let way = |(chosen, after): &(u32, Outcome)| {
-            let names: Vec<_> = members(*chosen).map(|index| &*request.changes[index].id).collect();
-            let step = Step::new(names.join(" + ")).note(format!("before: {now} · after: {}", after.words()));
-            members(*chosen).fold(step, |step, index| edits[index].describe(words, step))
+        let way = |(chosen, way): &(u32, Loophole)| {
+            let step = Step::new(way.changes.join(" + ")).note(format!("before: {now} · after: {}", way.after.words()));
+            let step = members(*chosen).fold(step, |step, index| edits[index].describe(words, step));
+            way.rules.iter().fold(step, |step, rule| step.detail(format!("By the rule {rule}"), None))
         };
         let offered =
             request.changes.iter().zip(&edits).map(|(change, edit)| edit.describe(words, Step::new(&change.id)));
@@ -153,9 +168,12 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
             (&request.case, &checked),
             |_| true,
         );
-        let ids = |chosen| members(chosen).map(|index| request.changes[index].id.clone()).collect();
-        let loopholes: Vec<_> =
-            found.into_iter().map(|(chosen, after)| Loophole { changes: ids(chosen), after }).collect();
+        let rules = law
+            .rules
+            .iter()
+            .filter(|rule| rule.about.is_in_force(checked.legal_time) && cited.contains(&rule.about.name));
+        let view = words.sources(view, rules.flat_map(|rule| rule.about.anchors.clone()).collect::<BTreeSet<_>>());
+        let loopholes: Vec<_> = found.into_iter().map(|(_, way)| way).collect();
         let shown = loopholes[..loopholes.len().min(MOST_SHOWN)].to_vec();
         let reply =
             Reply::new(Loopholes { before, loopholes, tried, exhaustive }).status(search_status(value != "INCOMPLETE"));

@@ -207,7 +207,7 @@ impl Fold<'_> {
                     .join("; ");
                 match standing {
                     Standing::Unsatisfied => (Some(false), Some(format!("This does not hold: {unmet}"))),
-                    Standing::Undetermined => (None, Some(format!("Not known: {unmet}"))),
+                    Standing::Undetermined => (None, Some(format!("It is not known whether {unmet}"))),
                     Standing::Satisfied => {
                         self.state = step.to;
                         self.known[slot].get_or_insert(Value::Date(date));

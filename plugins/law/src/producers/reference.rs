@@ -31,12 +31,7 @@ pub fn law_rules(law: &Law, request: RulesRequest) -> Result<Reply<Rules>> {
     let words = Words { law, language: request.language };
     let date = request.legal_time.as_deref().map(|text| read_date(text, "legalTime")).transpose()?;
     let goal = request.predicate.as_deref().map(|name| find_relation(law, name)).transpose()?;
-    let contract = match goal {
-        None if request.contract => {
-            return Err(Refusal::new("contract needs a predicate; law_search finds one").at("predicate"));
-        }
-        _ => goal.filter(|_| request.contract).map(|goal| contract(words, goal, date)),
-    };
+    let contract = request.contract_for(goal)?.map(|goal| contract(words, goal, date));
     let mut listed = entries(law);
     listed.retain(|entry| {
         date.is_none_or(|date| entry.about.is_in_force(date)) && goal.is_none_or(|goal| entry.concludes() == Some(goal))
@@ -81,13 +76,10 @@ fn contract(words: Words, goal: usize, date: Option<Date>) -> Contract {
     let inputs = reached
         .into_iter()
         .filter(|&it| law.relations[it].is_input() && (it != goal || law.relations[it].rules.is_empty()));
-    // The date of law never defaults to today, so the sample is the start of the latest edition.
-    let sample = date
-        .or(law.editions.iter().filter_map(|(_, span)| span.from).max())
-        .map_or("2026-01-01".to_owned(), |day| day.to_string());
+    let date = date.map(|day| day.to_string());
     Contract::new(
         &law.name,
-        &sample,
+        date.as_deref(),
         &law.relations[goal].signature,
         inputs.map(|it| (&law.relations[it].signature, words.relation(it))).collect(),
     )

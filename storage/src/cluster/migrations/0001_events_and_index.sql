@@ -9,3 +9,7 @@ CREATE TABLE answerd_rows (
     key bytea PRIMARY KEY,
     value bytea NOT NULL
 ) WITH (fillfactor = 80);
+
+-- One row, whose id the bucket holds too. It keeps a database and a bucket from being mixed up with others.
+CREATE TABLE answerd_store (id text NOT NULL);
+INSERT INTO answerd_store VALUES (gen_random_uuid()::text);

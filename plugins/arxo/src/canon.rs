@@ -1,0 +1,224 @@
+//! What the plugin needs to know of a canon: its relations, labels and provisions. The engine does the reasoning.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use answerd_law_ask::{Choice, Language, Parameter, Signature, Type, Vocabulary};
+use answerd_plugin::view::{Source, is_web_address};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// The namespace of the engine's built-in types and functions.
+pub const STANDARD: &str = "urn:law:std#";
+
+pub struct Canon {
+    /// As `name@version`.
+    pub reference: String,
+    pub namespace: String,
+    pub nodes: Vec<Node>,
+    by_id: BTreeMap<String, usize>,
+    pub relations: Vec<Relation>,
+    /// By id and by name.
+    relation_by_name: BTreeMap<String, usize>,
+    /// For each predicate, those that its rules read.
+    reads: BTreeMap<String, BTreeSet<String>>,
+}
+
+pub struct Relation {
+    pub node: usize,
+    pub signature: Signature,
+}
+
+/// The fields that we read, of a node of any kind.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Node {
+    pub id: String,
+    pub kind: String,
+    pub package: String,
+    pub anchors: Vec<String>,
+    pub parameters: Vec<Declared>,
+    pub strength: String,
+    pub work: String,
+    pub body: Option<Box<RawValue>>,
+    pub head: Option<Box<RawValue>>,
+    name: String,
+    labels: Vec<Text>,
+    texts: Vec<Text>,
+    symbol_kind: String,
+    variants: Vec<String>,
+    edition: String,
+    uri: String,
+}
+
+#[derive(Deserialize)]
+pub struct Declared {
+    #[serde(default)]
+    name: String,
+    #[serde(rename = "type")]
+    pub kind: TypeName,
+}
+
+#[derive(Deserialize)]
+pub struct TypeName {
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+struct Text {
+    language: String,
+    text: String,
+}
+
+impl Canon {
+    pub fn new(reference: String, namespace: String, nodes: Vec<Node>) -> Self {
+        let by_id = nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect();
+        let (relations, relation_by_name, reads) = Default::default();
+        let mut canon = Self { reference, namespace, nodes, by_id, relations, relation_by_name, reads };
+        for (index, node) in canon.nodes.iter().enumerate() {
+            if node.symbol_kind == "relation" {
+                // The root's nodes come first, so its names hide those of its imports, which keep their full ids.
+                let name = if canon.relation_by_name.contains_key(&node.name) { &node.id } else { &node.name };
+                let parameters = node
+                    .parameters
+                    .iter()
+                    .map(|it| Parameter { name: it.name.as_str().into(), kind: canon.kind(&it.kind.name) });
+                let signature = Signature { name: name.as_str().into(), parameters: parameters.collect() };
+                canon.relation_by_name.extend([name, &node.id].map(|key| (key.clone(), canon.relations.len())));
+                canon.relations.push(Relation { node: index, signature });
+            } else if let Some(concluded) = node.concludes() {
+                predicates(&parsed(&node.body), canon.reads.entry(concluded).or_default());
+            }
+        }
+        canon
+    }
+
+    pub fn node(&self, id: &str) -> Option<&Node> {
+        self.by_id.get(id).map(|&index| &self.nodes[index])
+    }
+
+    pub fn declaration(&self, relation: usize) -> &Node {
+        &self.nodes[self.relations[relation].node]
+    }
+
+    pub fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(move |node| node.kind == kind)
+    }
+
+    /// A predicate, and all that its rules depend on.
+    pub fn cone<'a>(&'a self, predicate: &'a str) -> BTreeSet<&'a str> {
+        let (mut reached, mut open) = (BTreeSet::new(), vec![predicate]);
+        while let Some(next) = open.pop() {
+            if reached.insert(next) {
+                open.extend(self.read_by(next));
+            }
+        }
+        reached
+    }
+
+    /// What the rules for a predicate read directly.
+    pub fn read_by(&self, predicate: &str) -> impl Iterator<Item = &str> {
+        self.reads.get(predicate).into_iter().flatten().map(String::as_str)
+    }
+
+    pub fn is_derived(&self, predicate: &str) -> bool {
+        self.reads.contains_key(predicate)
+    }
+
+    /// The provisions that a node rests on. Of several language versions, only the nearest is kept.
+    pub fn provisions(&self, node: &Node, language: Language) -> Vec<&Node> {
+        let all: Vec<_> = node.anchors.iter().filter_map(|anchor| self.node(anchor)).collect();
+        let tongue = |fragment: &'_ Node| best(&fragment.texts, language).map(|text| text.language.clone());
+        let tongues: Vec<_> = all.iter().filter_map(|fragment| tongue(fragment)).collect();
+        let chosen = tongues.iter().find(|it| it.starts_with(language.tag())).or(tongues.first());
+        all.into_iter().filter(|fragment| tongue(fragment).is_none_or(|it| Some(&it) == chosen)).collect()
+    }
+
+    pub fn citation(&self, node: &Node, language: Language) -> String {
+        self.provisions(node, language).iter().map(|fragment| fragment.label(language)).collect::<Vec<_>>().join("; ")
+    }
+
+    pub fn source(&self, fragment: &Node, language: Language) -> Source {
+        let publication =
+            self.of_kind("publication").find(|it| it.edition == fragment.edition && is_web_address(&it.uri));
+        Source {
+            citation: fragment.label(language).to_owned(),
+            text: best(&fragment.texts, language).map(|it| it.text.trim().to_owned()).unwrap_or_default(),
+            verbatim: true,
+            url: publication.map(|publication| publication.uri.clone()),
+        }
+    }
+
+    pub fn kind(&self, type_name: &str) -> Type {
+        match (type_name.strip_prefix(STANDARD), self.node(type_name).filter(|node| !node.variants.is_empty())) {
+            (Some("Boolean"), _) => Type::Boolean,
+            (Some("Integer"), _) => Type::Integer,
+            (Some("Natural"), _) => Type::Natural,
+            (Some("Decimal"), _) => Type::Decimal,
+            (Some("Money"), _) => Type::Money(None),
+            (Some("Quantity"), _) => Type::Quantity(None),
+            (Some("Date"), _) => Type::Date,
+            (Some("Instant"), _) => Type::Instant,
+            (Some(_), _) => Type::Text,
+            (None, Some(choice)) => Type::Choice(Rc::new(Choice {
+                name: local(type_name).into(),
+                options: choice.variants.iter().map(|it| it.as_str().into()).collect(),
+            })),
+            (None, None) => Type::Entity(local(type_name).into()),
+        }
+    }
+}
+
+impl Vocabulary for Canon {
+    fn find(&self, name: &str) -> Option<usize> {
+        self.relation_by_name.get(name).copied()
+    }
+
+    fn signature(&self, relation: usize) -> &Signature {
+        &self.relations[relation].signature
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.relations.iter().map(|relation| &*relation.signature.name).collect()
+    }
+}
+
+impl Node {
+    pub fn label(&self, language: Language) -> &str {
+        best(&self.labels, language).map_or(local(&self.id), |label| &label.text)
+    }
+
+    /// The id of the predicate in a rule's head.
+    pub fn concludes(&self) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Head {
+            predicate: String,
+        }
+        serde_json::from_str::<Head>(self.head.as_ref()?.get()).ok().map(|head| head.predicate)
+    }
+}
+
+/// The part of an id after its namespace.
+pub fn local(id: &str) -> &str {
+    id.rsplit('#').next().unwrap_or(id)
+}
+
+pub fn parsed(raw: &Option<Box<RawValue>>) -> Value {
+    raw.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+}
+
+/// In the language asked for, or else the first.
+fn best(texts: &[Text], language: Language) -> Option<&Text> {
+    texts.iter().find(|text| text.language.starts_with(language.tag())).or(texts.first())
+}
+
+fn predicates(formula: &Value, found: &mut BTreeSet<String>) {
+    found.extend(formula["predicate"].as_str().map(str::to_owned));
+    let inner = formula
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(formula.as_object().into_iter().flat_map(|fields| fields.values()));
+    inner.for_each(|part| predicates(part, found));
+}

@@ -1,0 +1,93 @@
+//! The engine's document: kept whole as the result, and read only as far as the view needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use answerd_plugin::Result;
+use answerd_plugin::abi::RUNTIME_ERROR;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// The engine's evaluation document, without its resultHash.
+#[derive(Serialize, JsonSchema)]
+pub struct Document(#[schemars(with = "BTreeMap<String, Value>")] BTreeMap<String, Box<RawValue>>);
+
+pub struct Evaluation {
+    pub document: Document,
+    /// The first result, or null after a fatal issue.
+    pub result: Value,
+    pub issues: Vec<Issue>,
+    pub positions: Vec<Value>,
+    pub nodes: Vec<ProofNode>,
+}
+
+#[derive(Deserialize)]
+pub struct Issue {
+    pub code: String,
+    pub severity: String,
+    pub message: String,
+    #[serde(default)]
+    pub details: Value,
+}
+
+#[derive(Deserialize)]
+pub struct ProofNode {
+    pub id: String,
+    pub kind: String,
+    pub rule: Option<String>,
+    #[serde(default)]
+    pub premises: Vec<String>,
+    /// Most nodes do not support the answer, so these are read only when one does.
+    pub conclusion: Option<Box<RawValue>>,
+    pub attributes: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Graph {
+    nodes: Vec<ProofNode>,
+}
+
+impl Evaluation {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let mut document = Document(serde_json::from_slice(bytes)?);
+        document.0.remove("resultHash");
+        let result = document.part::<Vec<Value>>("results")?.into_iter().next().unwrap_or_default();
+        let (issues, positions, graph) =
+            (document.part("issues")?, document.part("positions")?, document.part::<Graph>("proofGraph")?);
+        Ok(Self { document, result, issues, positions, nodes: graph.nodes })
+    }
+
+    /// With no result, the code of the issue that stopped it.
+    pub fn status(&self) -> &str {
+        let fatal =
+            || self.issues.iter().find(|issue| issue.severity == "fatal").map_or(RUNTIME_ERROR, |issue| &issue.code);
+        self.result["evaluationStatus"].as_str().unwrap_or_else(fatal)
+    }
+
+    /// The nodes that the result rests on, each after its premises. The proof graph holds every derivation besides.
+    pub fn support(&self) -> Vec<&ProofNode> {
+        let by_id: BTreeMap<_, _> = self.nodes.iter().map(|node| (&*node.id, node)).collect();
+        let statuses = self.result["normativeStatusSupports"].as_array().into_iter().flatten();
+        let roots = statuses.flat_map(|status| status["proof"].as_array()).flatten().chain([&self.result["proof"]]);
+        let mut open: Vec<_> =
+            roots.filter_map(Value::as_str).filter_map(|id| Some((*by_id.get(id)?, false))).collect();
+        let (mut seen, mut ordered) = (BTreeSet::new(), Vec::new());
+        while let Some((node, is_ready)) = open.pop() {
+            if is_ready {
+                ordered.push(node);
+            } else if seen.insert(&node.id) {
+                open.push((node, true));
+                open.extend(node.premises.iter().rev().filter_map(|id| Some((*by_id.get(&**id)?, false))));
+            }
+        }
+        ordered
+    }
+}
+
+impl Document {
+    fn part<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        Ok(self.0.get(name).map(|raw| serde_json::from_str(raw.get())).transpose()?.unwrap_or_default())
+    }
+}

@@ -1,0 +1,142 @@
+//! The engine's statuses and issues, as notices in the reader's language. Its own messages are in Russian.
+
+use std::collections::BTreeSet;
+
+use answerd_law_ask::{Checked, Language, say};
+use answerd_plugin::view::View;
+
+use crate::evaluation::Evaluation;
+use crate::words::Words;
+
+pub fn add(mut view: View, evaluation: &Evaluation, words: Words, case: &Checked) -> View {
+    let (language, mut seen) = (words.language, BTreeSet::new());
+    let status = Some((evaluation.status(), "")).filter(|(status, _)| explain(status, language).is_some());
+    let issues = evaluation
+        .issues
+        .iter()
+        .filter(|issue| !matches!(&*issue.code, "CONTEXT_FIELD_DEFAULTED" | "EDITION_NOT_APPLICABLE"));
+    for (code, message) in status
+        .into_iter()
+        .chain(issues.map(|issue| (&*issue.code, &*issue.message)))
+        .filter(|(code, _)| seen.insert(*code))
+    {
+        let own_words = || {
+            say!(
+                language,
+                "The engine reports, in Russian: {message}",
+                "Сообщение движка: {message}",
+                "Die Engine meldet (auf Russisch): {message}"
+            )
+        };
+        view = view.notice(code, format!("{code}: {}", explain(code, language).unwrap_or_else(own_words)));
+    }
+    let requests = evaluation.result["judgmentRequests"].as_array().into_iter().flatten();
+    for predicate in requests.filter_map(|request| request["predicate"].as_str()).collect::<BTreeSet<_>>() {
+        let label = words.label(predicate);
+        view = view.notice(
+            "JUDGMENT",
+            say!(
+                language,
+                "Left to a court or tribunal: {label}",
+                "На усмотрение суда: {label}",
+                "Einem Gericht überlassen: {label}"
+            ),
+        );
+    }
+    editions(view, evaluation, words, case)
+}
+
+/// An edition that a later one has replaced is no news. A work with no edition in force is.
+fn editions(mut view: View, evaluation: &Evaluation, words: Words, case: &Checked) -> View {
+    let (canon, language) = (words.canon, words.language);
+    let closed = evaluation.issues.iter().filter(|issue| issue.code == "EDITION_NOT_APPLICABLE");
+    let closed: BTreeSet<_> = closed.filter_map(|issue| issue.details["edition"].as_str()).collect();
+    let works: BTreeSet<_> = closed.iter().filter_map(|edition| Some(&*canon.node(edition)?.work)).collect();
+    let is_silent =
+        |work: &&str| canon.of_kind("source_edition").filter(|it| it.work == *work).all(|it| closed.contains(&*it.id));
+    for work in works.into_iter().filter(is_silent) {
+        let (date, title) = (case.legal_time, words.label(work));
+        view = match canon.node(work).is_some_and(|work| work.package == canon.namespace) {
+            true => language.outside_editions(view, date),
+            false => view.notice(
+                "OUTSIDE_EDITIONS",
+                say!(
+                    language,
+                    "On {date} the canon has no edition of a source that it uses: {title}.",
+                    "На {date} в каноне нет редакции используемого источника: {title}.",
+                    "Für den {date} fehlt dem Kanon eine Fassung einer verwendeten Quelle: {title}."
+                ),
+            ),
+        };
+    }
+    view
+}
+
+fn explain(code: &str, language: Language) -> Option<String> {
+    Some(match code {
+        "REQUIRES_JUDGMENT" => say!(
+            language,
+            "The outcome depends on an assessment that only a court or tribunal can make.",
+            "Итог зависит от оценки, которую может дать только суд.",
+            "Das Ergebnis hängt von einer Wertung ab, die nur ein Gericht treffen kann."
+        ),
+        "NON_EXECUTABLE" => say!(
+            language,
+            "Some rule could not be evaluated on these facts, so the answer may be incomplete.",
+            "Часть правил на этих фактах вычислить не удалось, поэтому ответ может быть неполным.",
+            "Eine Regel ließ sich nicht auswerten; die Antwort kann unvollständig sein."
+        ),
+        "MISSING_INPUT" => say!(
+            language,
+            "Something that a rule needs was not supplied.",
+            "Не передано то, что нужно одному из правил.",
+            "Etwas, das eine Regel braucht, fehlt."
+        ),
+        "MISSING_POLICY" => say!(
+            language,
+            "Counting a period needs context.deadlinePolicy.",
+            "Для исчисления срока нужен context.deadlinePolicy.",
+            "Die Fristberechnung braucht context.deadlinePolicy."
+        ),
+        "MISSING_CALENDAR" => say!(
+            language,
+            "The canon has no calendar with which to count working days.",
+            "В каноне нет календаря для счёта рабочих дней.",
+            "Dem Kanon fehlt ein Kalender für Arbeitstage."
+        ),
+        "KEY_CONFLICT" => say!(
+            language,
+            "Something that can have one value was given or derived with two.",
+            "У однозначной величины оказалось два значения.",
+            "Etwas Eindeutiges hat zwei Werte erhalten."
+        ),
+        "INEXACT_DIVISION" => say!(
+            language,
+            "A division has no exact result, and the canon does not say how to round it.",
+            "Деление не даёт точного результата, а округление в каноне не задано.",
+            "Eine Division geht nicht auf, und der Kanon regelt keine Rundung."
+        ),
+        "CURRENCY_MISMATCH" => say!(
+            language,
+            "Amounts in different currencies cannot be combined.",
+            "Суммы в разных валютах несопоставимы.",
+            "Beträge in verschiedenen Währungen lassen sich nicht verrechnen."
+        ),
+        "DIVISION_BY_ZERO" => {
+            say!(language, "There is a division by zero.", "Деление на ноль.", "Es wird durch null geteilt.")
+        }
+        "TYPE_ERROR" => say!(
+            language,
+            "The term combines values that do not fit, or names something unknown.",
+            "В терме несовместимые значения или неизвестное имя.",
+            "Der Term verbindet unpassende Werte oder nennt Unbekanntes."
+        ),
+        "RESOURCE_LIMIT" => say!(
+            language,
+            "The engine reached one of its limits and stopped.",
+            "Движок достиг своего предела и остановился.",
+            "Die Engine hat eine ihrer Grenzen erreicht."
+        ),
+        _ => return None,
+    })
+}

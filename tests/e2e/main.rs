@@ -1,0 +1,20 @@
+//! The real binary, as its users meet it. Tests that need outside tools are ignored here and run by `.ci/run`.
+
+mod arxo;
+mod authoring;
+mod catalog;
+mod docs;
+mod fixtures;
+mod flow;
+mod input;
+mod kill;
+mod overload;
+mod pages;
+mod plugins;
+mod producers;
+mod recovery;
+mod replay;
+mod states;
+mod support;
+mod transparency;
+mod verify;

@@ -1,0 +1,118 @@
+//! Damage, backup and restore on the embedded store.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn flip(path: &std::path::Path, position: usize) {
+    let mut bytes = fs::read(path).unwrap();
+    bytes[position] ^= 1;
+    fs::write(path, bytes).unwrap();
+}
+
+fn restore(from: &Daemon, flags: &[&str]) -> (Daemon, Ran) {
+    let target = Daemon::stopped(&[], &[]);
+    let ran = target.cli(&[&["restore", path(&from.file("backup")), "--keys", path(&from.data.join("keys.json"))], flags].concat());
+    (target, ran)
+}
+
+#[test]
+fn damage_is_found_and_never_served() {
+    let mut daemon = Daemon::start();
+    let [damaged, sound] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    daemon.cli(&["check"]).says(0, "0 problems");
+    daemon.stop();
+    flip(&daemon.data.join("bodies").join(&damaged.preparation), 500);
+    flip(&daemon.data.join("artifacts").join(answerd_document::Digest::of(fs::read(checkout().join("plugins/dist/law.wasm")).unwrap()).hex()), 9);
+    flip(&daemon.data.join("index/db"), 200);
+    let checked = daemon.cli(&["check"]);
+    checked.says(1, &format!("the body of {} is missing or damaged", damaged.preparation));
+    checked.says(1, "with 2 problems");
+
+    daemon.restart();
+    assert!(damaged.routes().iter().all(|route| daemon.get(route).status == 503));
+    daemon.verify(&sound).ok();
+    daemon.revoke(&damaged).ok();
+    daemon.stop();
+    let log = daemon.data.join("log/events");
+    flip(&log, 300);
+    let before = fs::read(&log).unwrap();
+    assert!(daemon.try_restart().unwrap_err().contains("is damaged at byte") && fs::read(&log).unwrap() == before);
+    fs::remove_dir_all(daemon.data.join("log")).unwrap();
+    assert!(daemon.try_restart().unwrap_err().contains("has lost its event log"));
+}
+
+#[test]
+fn a_backup_is_whole_while_the_daemon_publishes_and_revokes() {
+    let daemon = Daemon::start();
+    let busy = std::sync::atomic::AtomicBool::new(true);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for minutes in (0..2000).take_while(|_| busy.load(std::sync::atomic::Ordering::Relaxed)) {
+                daemon.revoke(&daemon.publish("law_ask", &question(minutes))).ok();
+            }
+        });
+        let backups = ["one", "two", "three"].map(|name| (daemon.cli(&["backup", name]), cli(&["check", "--data", path(&daemon.file(name))])));
+        busy.store(false, std::sync::atomic::Ordering::Relaxed);
+        backups.iter().flat_map(|(backup, check)| [backup, check]).for_each(|ran| ran.says(0, "0 problems"));
+    });
+    assert!(!daemon.file("one/keys.json").exists() && !daemon.file("one/admin.token").exists());
+    daemon.cli(&["backup", "one"]).says(1, "not empty");
+    fs::copy(daemon.data.join("keys.json"), daemon.file("one/keys.json")).unwrap();
+    cli(&["serve", "--listen", "127.0.0.1:0", "--data", path(&daemon.file("one"))]).says(1, "is a backup");
+}
+
+#[test]
+fn a_restore_alone_starts_a_new_log_and_reopens_nothing_by_itself() {
+    let daemon = Daemon::start();
+    let [standing, revoked_later] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    let (draft, old_trust) = (daemon.prepare("law_ask", &question(3)), daemon.trust_file("old.json"));
+    daemon.cli(&["token", "create", "agent", "--scope", "ask"]).ok();
+    daemon.cli(&["backup", "backup"]).ok();
+    daemon.revoke(&revoked_later).ok();
+    daemon.cli(&["key", "rotate"]).ok();
+    let mirror = path(&daemon.file("mirror")).to_owned();
+    cli(&["audit", &daemon.url, "--mirror", &mirror]).ok();
+
+    let (mut restored, ran) = restore(&daemon, &[]);
+    ran.says(0, "2 pages stay closed");
+    restored.restart();
+    assert_ne!(restored.get("/keys").ok()["origin"], daemon.get("/keys").ok()["origin"]);
+    assert!(restored.token != daemon.token && !restored.cli(&["token", "list"]).ok().out.contains("agent"));
+    for publication in [&standing, &revoked_later] {
+        assert!(publication.routes().iter().chain([&format!("{}/status", publication.page)]).all(|route| restored.get(route).status != 200));
+    }
+    restored.call("law_publish_answer", &json!({"preparationId": draft["preparationId"]})).refused(410, "GONE");
+
+    restored.cli(&["release", "--all"]).says(2, "--mirror");
+    assert!(has(&restored.cli(&["release", "--all", "--mirror", &mirror, "--json"]).ok().json(), &json!({"released": 1, "revoked": 1})));
+    restored.verify(&standing).ok();
+    restored.verify(&revoked_later).says(4, "revoked_before_restore");
+    cli(&["verify", &restored.write("bundle.zip", restored.download(&standing)), "--trust", &old_trust]).ok();
+    restored.revoke(&standing).ok();
+    restored.cli(&["restore", path(&daemon.file("backup")), "--keys", path(&daemon.data.join("keys.json"))]).says(1, "holds the lock");
+}
+
+#[test]
+fn a_restore_with_the_newer_log_goes_on_as_the_same_log() {
+    let (mut daemon, mut stranger) = (Daemon::start(), Daemon::start());
+    let [standing, revoked_later] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    daemon.cli(&["backup", "backup"]).ok();
+    daemon.revoke(&revoked_later).ok();
+    let published_later = daemon.publish("law_ask", &question(3));
+    let checkpoint = daemon.get("/log/checkpoint").body;
+    restore(&daemon, &["--log", path(&daemon.data)]).1.says(1, "still writing");
+    daemon.stop();
+    stranger.stop();
+    restore(&daemon, &["--log", path(&daemon.file("backup"))]).1.says(1, "a backup's log");
+    restore(&daemon, &["--log", path(&stranger.data)]).1.says(1, "does not continue");
+
+    let (mut restored, ran) = restore(&daemon, &["--log", path(&daemon.data.join("log"))]);
+    ran.says(1, &format!("the body of {} is missing", published_later.preparation));
+    restored.restart();
+    assert_eq!(restored.get("/log/checkpoint").body, checkpoint);
+    assert_eq!([&standing, &revoked_later, &published_later].map(|it| restored.get(&it.page).status), [200, 410, 503]);
+    assert!(!restored.data.join("bodies").join(&revoked_later.preparation).exists());
+}
