@@ -1,0 +1,63 @@
+"""Two embedded stores side by side, one with ten times the publications of the other."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator
+
+import load
+from harness import Bench, Figures, Row, at_most, duration, mebibytes, require
+from servers import Daemon, cpu_seconds, wait_until
+
+EVERY_SECOND = {"ANSWERD_SWEEP": "* * * * * *"}
+TTL = 5
+
+
+def tenfold(bench: Bench) -> Iterator[Row]:
+    few, many, due = bench.size(10_000), bench.size(100_000), bench.size(1_000)
+    with Daemon(bench.folder / "small", EVERY_SECOND) as small, Daemon(bench.folder / "large", EVERY_SECOND) as large:
+        ids = {small: load.fill(small, few), large: load.fill(large, many)}
+
+        def row(target: float, work: str, figure: Callable[[Daemon], float], show: Callable[[float], str]) -> Row:
+            before, after = (it["it"] for it in bench.alternate(lambda daemon: {"it": figure(daemon)}, small, large))
+            return at_most(target, work, f"{show(after)} at {many:,}; {show(before)} at {few:,}", after / before)
+
+        def read(daemon: Daemon, clients: int) -> Figures:
+            return load.read(f"{daemon.url}/a/{load.ITEM}", bench.seconds, clients, ids[daemon]).figures
+
+        def publish(daemon: Daemon) -> float:
+            prepared = load.prepare(daemon, bench.size(300)).captured
+            return load.publish(daemon, prepared, bench.seconds, clients=1).figures["median"]
+
+        for daemon in ids:
+            read(daemon, clients=16)
+        yield row(1.3, "Latency of a random page", lambda daemon: read(daemon, clients=1)["median"], duration)
+        yield row(1.3, "Latency of a publish", publish, duration)
+        yield row(1.5, "Resident memory", Daemon.memory, mebibytes)
+        yield row(1.5, f"CPU to sweep {due:,} that are due", lambda daemon: sweep(daemon, due), duration)
+        small.stop()
+        large.stop()
+        with Daemon(bench.folder / "empty") as empty:
+            empty.stop()
+            yield row(
+                13, "Rebuilding the index", lambda it: open_without_index(it) - open_without_index(empty), duration
+            )
+
+
+def sweep(daemon: Daemon, due: int) -> float:
+    """The daemon's CPU time from when the publications are made until they have expired and are erased."""
+    prepared = load.prepare(daemon, due).captured
+    bodies = [daemon.data / "bodies" / name for name in prepared]
+    load.publish(daemon, prepared, ttlSeconds=TTL)
+    before = cpu_seconds(daemon.process.pid)
+    require(all(body.exists() for body in bodies), f"publishing took more than the TTL of {TTL} s")
+    for body in bodies:
+        wait_until(lambda: not body.exists())  # noqa: B023 - it is called before the next turn
+    return cpu_seconds(daemon.process.pid) - before
+
+
+def open_without_index(daemon: Daemon) -> float:
+    """With the daemon stopped, a command opens the store itself."""
+    shutil.rmtree(daemon.data / "index")
+    started = time.perf_counter()
+    daemon.cli("token", "list")
+    return time.perf_counter() - started
