@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Installs what the steps need, from Debian, conda-forge, PyPI and npm. Each function skips what is present.
+
+tools=$(realpath --canonicalize-missing "${ANSWERD_CI_TOOLS:-target/tools}")
+mkdir -p "$tools/bin"
+export PATH="$tools/bin:$PATH"
+
+need_debian() {
+    local package missing=() as_root=()
+    for package; do
+        if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    # One unreachable source fails the update, though the packages may all come from the others.
+    "${apt[@]}" update || true
+    "${apt[@]}" install --yes "${missing[@]}"
+}
+
+need_guest_rust() {
+    conda_forge guest rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+    export ANSWERD_GUEST_RUST=$tools/guest
+}
+
+need_servers() {
+    need_debian postgresql openssl
+    conda_forge seaweedfs seaweedfs=4.18
+    ln -sf "$tools/seaweedfs/bin/weed" "$tools/bin"
+}
+
+need_cosign() {
+    conda_forge cosign cosign=3.0.4
+    ln -sf "$tools/cosign/bin/cosign" "$tools/bin"
+}
+
+need_go() {
+    need_debian golang-go golang-golang-x-mod-dev
+}
+
+# The suite needs a newer Node.js than the browser tests, which use the one on PATH.
+need_mcp_conformance() {
+    conda_forge node nodejs=24
+    once conformance npm install --prefix "$tools/conformance" --ignore-scripts --no-audit --no-fund \
+        @modelcontextprotocol/conformance@0.2.0-alpha.12
+    export MCP_CONFORMANCE="${tools@Q}/node/bin/node ${tools@Q}/conformance/node_modules/.bin/conformance"
+}
+
+need_arxo_wheels() {
+    once wheels python3 -m pip download --quiet --dest "$tools/wheels" --no-deps --python-version 3.12 \
+        --only-binary=:all: arxo==0.2.0 arxo-canon-bgb-fristen==0.1.1 arxo-canon-ogpo-vts==0.1.0 \
+        arxo-canon-unidroit-picc==0.1.0
+    export ARXO_WHEELS=$tools/wheels
+}
+
+need_python() {
+    need_arxo_wheels
+    conda_forge python python=3.12 pip
+    "$tools/python/bin/python" -m pip install --quiet --root-user-action ignore --no-warn-script-location \
+        "$ARXO_WHEELS"/*.whl -r tests/interop/agents/requirements.txt -r .ci/requirements.txt
+    ln -sf "$tools"/python/bin/{pytest,schemathesis,ruff,mypy} "$tools/bin"
+}
+
+conda_forge() {
+    once "$1" micromamba create --quiet --yes --prefix "$tools/$1" --channel conda-forge "${@:2}"
+}
+
+# once FOLDER COMMAND... fills a folder anew, unless the same command has already done so to the end.
+once() {
+    local folder=$tools/$1
+    shift
+    if [[ ! -f $folder.done || $(<"$folder.done") != "$*" ]]; then
+        rm -rf "$folder" "$folder.done"
+        "$@"
+        echo "$*" >"$folder.done"
+    fi
+}
