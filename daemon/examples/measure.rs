@@ -9,6 +9,10 @@ use anyhow::{Result, bail};
 use clap::Parser;
 use serde_json::{Value, json};
 
+/// The daemon's, so that the two can be compared.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 struct Arguments {
     /// A plugin, as wasm or as text

@@ -47,7 +47,9 @@ impl Client {
         let builder = if is_local { builder.no_proxy() } else { builder };
         // Without TLS there is no need to read the system's certificates, or to have any.
         let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-        let agent = builder.build().map_err(|error| Error::new(Code::ServiceConfig, format!("{:#}", anyhow::Error::from(error))))?;
+        let agent = builder
+            .build()
+            .map_err(|error| Error::new(Code::ServiceConfig, format!("{:#}", anyhow::Error::from(error))))?;
         Ok(Self { agent, base: url[..url::Position::AfterPath].trim_end_matches('/').to_owned(), token })
     }
 
@@ -106,7 +108,8 @@ impl Client {
 
     /// Gives the status and the body.
     pub fn get(&self, path: &str, limit: u64) -> Result<(u16, Vec<u8>)> {
-        wait(self.exchange(self.agent.get(format!("{}{path}", self.base)), limit)).map_err(|error| error.with(|details| details.effect = Effect::None))
+        wait(self.exchange(self.agent.get(format!("{}{path}", self.base)), limit))
+            .map_err(|error| error.with(|details| details.effect = Effect::None))
     }
 
     /// Any status but 200 is an error.
@@ -118,18 +121,24 @@ impl Client {
     }
 
     async fn submit<T: DeserializeOwned>(&self, path: &str, body: Vec<u8>, confirmed: Option<Digest>) -> Result<T> {
-        let request = self.agent.post(format!("{}{path}", self.base)).header("content-type", "application/json").body(body);
-        let request = confirmed.into_iter().fold(request, |request, terms| request.header(CONFIRMED, terms.to_string()));
+        let request =
+            self.agent.post(format!("{}{path}", self.base)).header("content-type", "application/json").body(body);
+        let request =
+            confirmed.into_iter().fold(request, |request, terms| request.header(CONFIRMED, terms.to_string()));
         match self.exchange(request, LONGEST_REPLY).await? {
-            (200, bytes) => serde_json::from_slice(&bytes).map_err(|_| bad_reply("it is not the JSON that was expected").of_unknown_effect()),
+            (200, bytes) => serde_json::from_slice(&bytes)
+                .map_err(|_| bad_reply("it is not the JSON that was expected").of_unknown_effect()),
             (status, bytes) => Err(error_in(status, &bytes).unwrap_or_else(Error::of_unknown_effect)),
         }
     }
 
     async fn exchange(&self, request: reqwest::RequestBuilder, limit: u64) -> Result<(u16, Vec<u8>)> {
         let unavailable = |error: reqwest::Error| {
-            let (was_sent, cause) = (!error.is_connect() && !error.is_builder(), anyhow::Error::from(error.without_url()));
-            let error = Error::new(Code::AnswersUnavailable, format!("no answer from {}: {}", self.base, cause.root_cause())).with(|details| details.retryable = true);
+            let (was_sent, cause) =
+                (!error.is_connect() && !error.is_builder(), anyhow::Error::from(error.without_url()));
+            let error =
+                Error::new(Code::AnswersUnavailable, format!("no answer from {}: {}", self.base, cause.root_cause()))
+                    .with(|details| details.retryable = true);
             if was_sent { error.of_unknown_effect() } else { error }
         };
         let request = self.token.iter().fold(request, |request, token| request.bearer_auth(token.0.trim()));

@@ -228,7 +228,8 @@ impl Config {
             fuel,
             time: run_time,
             module: plugin.0 as usize,
-            output: document.0 as usize,
+            // A plugin's manifest is output too, and a small limit on documents must not keep it from loading.
+            output: document.max(ByteSize::mib(1)).0 as usize,
         };
         Ok(answerd_sandbox::Sandbox::new(limits, sandboxes, self.cache_dir.clone().or(fallback))?)
     }

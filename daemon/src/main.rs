@@ -24,6 +24,10 @@ mod service;
 mod text;
 mod tools;
 
+/// A call's JSON is allocated on one thread and freed on another, which the C library's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -65,7 +65,8 @@ pub fn view(view: &View) -> String {
             }
             Block::Source(source) => {
                 line(format_args!("Source: {} {}", source.citation, source.url.as_deref().unwrap_or_default()));
-                line(format_args!("  {}: {}", if source.verbatim { "Quoted" } else { "Summary" }, source.text));
+                line(format_args!("  {}:", if source.verbatim { "Quoted" } else { "Summary" }));
+                source.text.lines().for_each(|text| line(format_args!("  > {text}")));
             }
         }
     }

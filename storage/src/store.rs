@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// No content has this hash, so the name is free for the mark.
-const COPY_MARK: Digest = Digest([0; 32]);
+pub(crate) const COPY_MARK: Digest = Digest([0; 32]);
 
 pub struct Store {
     pub(crate) ledger: Arc<dyn Ledger>,

@@ -8,7 +8,7 @@ use answerd_document::Digest;
 
 use crate::backend::{ARTIFACTS, BODIES, Blob};
 use crate::rows::{self, Key};
-use crate::store::read_file_list;
+use crate::store::{COPY_MARK, read_file_list};
 use crate::{Pins, Registry, Result, Store};
 
 impl Store {
@@ -31,6 +31,8 @@ impl Store {
     /// Gives how many it dropped, and whether any was too young to judge.
     async fn drop_stray_bodies(&self, settled: SystemTime) -> Result<(usize, bool)> {
         let (mut stray, mut undecided) = (Vec::new(), false);
+        // An append of unknown outcome may yet name a body, until a later one succeeds.
+        let is_in_doubt = self.ledger.append(Vec::new()).await.is_err();
         for (blob, written) in self.blobs.list(BODIES).await? {
             let id = match blob {
                 Blob::Body(id) => Some(id),
@@ -43,7 +45,7 @@ impl Store {
             };
             match record {
                 Some(record) if record.closure.is_none() => {}
-                None if written >= settled => undecided = true,
+                None if is_in_doubt || written >= settled => undecided = true,
                 _ => stray.push(blob),
             }
         }
@@ -62,7 +64,7 @@ impl Store {
             keys.extend(self.ledger.scan(rows::all(kind), usize::MAX).await?.into_iter().map(|(key, _)| key));
         }
         let roots = roots(&registry, &keys);
-        let mut used: HashSet<_> = roots.plugins.into_iter().collect();
+        let mut used: HashSet<_> = roots.plugins.into_iter().chain([COPY_MARK]).collect();
         for package in roots.packages {
             used.insert(package);
             used.extend(read_file_list(&*self.blobs, package).await?.0.into_values());

@@ -8,7 +8,8 @@ use crate::support::*;
 /// The engine's first, then the canons'.
 fn wheels() -> Vec<String> {
     let folder = std::env::var("ARXO_WHEELS").expect("ARXO_WHEELS names the folder of the wheels");
-    let mut wheels: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| path(&entry.unwrap().path()).to_owned()).collect();
+    let mut wheels: Vec<_> =
+        std::fs::read_dir(folder).unwrap().map(|entry| path(&entry.unwrap().path()).to_owned()).collect();
     wheels.sort();
     wheels
 }
@@ -24,7 +25,9 @@ fn request_of(name: &str) -> Value {
 
 fn with_wheels(flags: &[&str]) -> Daemon {
     let (daemon, wheels) = (Daemon::start(), wheels());
-    daemon.cli(&[&["corpus", "add"], flags, &wheels.iter().map(String::as_str).collect::<Vec<_>>()].concat()).says(0, "Compiling");
+    daemon
+        .cli(&[&["corpus", "add"], flags, &wheels.iter().map(String::as_str).collect::<Vec<_>>()].concat())
+        .says(0, "Compiling");
     daemon
 }
 
@@ -33,13 +36,18 @@ fn with_wheels(flags: &[&str]) -> Daemon {
 fn a_snapshot_of_plugin_and_engine_gives_the_bytes_of_a_run_without_one() {
     let sandbox = Sandbox::new(Limits::default(), 1, Some(cache())).unwrap();
     let plugin = sandbox.plugin(&std::fs::read(checkout().join("plugins/dist/arxo.wasm")).unwrap()).unwrap();
-    let files = |wheel: &String| -> PackageFiles { unzip(&std::fs::read(wheel).unwrap()).into_iter().map(|(name, bytes)| (name, bytes.into())).collect() };
+    let files = |wheel: &String| -> PackageFiles {
+        unzip(&std::fs::read(wheel).unwrap()).into_iter().map(|(name, bytes)| (name, bytes.into())).collect()
+    };
     let packages: Vec<_> = wheels().iter().map(files).collect();
     for canon in &packages[1..] {
-        let Ok(Loading::Ready(info, program)) = plugin.load(&[canon, &packages[0]]) else { panic!("a canon did not load") };
+        let Ok(Loading::Ready(info, program)) = plugin.load(&[canon, &packages[0]]) else {
+            panic!("a canon did not load")
+        };
         assert!(program.has_snapshot());
         for case in cases().iter().filter(|case| info.answers_to(text(&case["request"]["package"]))).take(3) {
-            let [with, without] = [&program, &program.without_snapshot()].map(|it| it.run("law_ask", &case["request"], &Cancel::default()).outcome);
+            let [with, without] = [&program, &program.without_snapshot()]
+                .map(|it| it.run("law_ask", &case["request"], &Cancel::default()).outcome);
             assert!(matches!(with, Outcome::Answered(_)) && with == without, "{}", case["name"]);
         }
     }
@@ -57,7 +65,12 @@ fn every_reference_case_gives_the_makers_hash_or_is_refused() {
         }
         let (reply, fields) = (reply.ok(), expected.as_object_mut().unwrap());
         fields.remove("orRefused");
-        assert_eq!(reply["replayControl"]["checks"]["resultHash"], fields.remove("resultHash").unwrap(), "{}", case["name"]);
+        assert_eq!(
+            reply["replayControl"]["checks"]["resultHash"],
+            fields.remove("resultHash").unwrap(),
+            "{}",
+            case["name"]
+        );
         assert!(has(&reply["answer"], &expected), "{}: {}", case["name"], reply["answer"]);
     }
 
@@ -71,7 +84,11 @@ fn every_reference_case_gives_the_makers_hash_or_is_refused() {
         ("kz-trap-boolean-capital-True-read-as-false", "/facts/1/args/2", json!(1)),
         ("de-deadline-14-days", "/deadline", json!({"date": "2026-03-06", "dayz": 14, "unit": "calendar_day"})),
         ("de-deadline-14-days", "/deadline", json!({"date": "2026-03-06", "days": 14})),
-        ("de-deadline-14-days", "/deadline", json!({"date": "2026-03-06", "days": 14, "unit": "calendar_day", "kind": "positions"})),
+        (
+            "de-deadline-14-days",
+            "/deadline",
+            json!({"date": "2026-03-06", "days": 14, "unit": "calendar_day", "kind": "positions"}),
+        ),
         ("de-14-days-true", "/facts/0/predicate", json!("urn:made:up#frist_ereignis")),
         ("de-14-days-true", "/context/timezone", json!("Mars/Olympus")),
         ("de-14-days-true", "/context/deadlinePolicy", json!("BGB_FRISTEN_TAGE")),
@@ -99,10 +116,21 @@ fn wheels_install_in_any_order_are_checked_and_are_compiled_once() {
     let publication = daemon.publish("law_ask", &request);
     daemon.verify(&publication).says(3, "--with");
     cli(&["verify", &format!("{}{}", daemon.url, publication.page), "--with", &wheels[0], "--with", &wheels[1]]).ok();
-    let large = || std::fs::read_dir(cache()).unwrap().flatten().filter_map(|it| it.metadata().ok()).filter(|it| it.len() > 1 << 20).map(|it| it.modified().unwrap()).max();
+    let large = || {
+        std::fs::read_dir(cache())
+            .unwrap()
+            .flatten()
+            .filter_map(|it| it.metadata().ok())
+            .filter(|it| it.len() > 1 << 20)
+            .map(|it| it.modified().unwrap())
+            .max()
+    };
     let compiled = large();
     daemon.restart();
-    assert_eq!((daemon.tool("law_ask", &request)["answer"]["truthStatus"].as_str(), large()), (Some("TRUE_ONLY"), compiled));
+    assert_eq!(
+        (daemon.tool("law_ask", &request)["answer"]["truthStatus"].as_str(), large()),
+        (Some("TRUE_ONLY"), compiled)
+    );
 }
 
 #[test]
@@ -113,25 +141,53 @@ fn a_page_shows_only_what_supports_the_answer_and_a_shared_bundle_replays_alone(
     assert!(prepared["notices"].as_array().unwrap().iter().any(|notice| notice["code"] == "UNUSED_FACTS"));
     let publication = daemon.publish_prepared(&prepared, json!({}));
     let preview = daemon.get(&publication.preview).text();
-    let steps = preview.split("<ol class=\"steps\">").nth(1).unwrap().split("</ol>").next().unwrap().matches("<p class=\"step\">").count();
-    assert!(steps < 7 && preview.contains("discloses them all") && preview.contains("<blockquote>§ 188"), "{steps}");
-    cli(&["verify", &daemon.write("bundle.zip", daemon.download(&publication)), "--trust", &daemon.trust_file("keys.json")]).ok();
+    let steps = preview
+        .split("<ol class=\"steps\">")
+        .nth(1)
+        .unwrap()
+        .split("</ol>")
+        .next()
+        .unwrap()
+        .matches("<p class=\"step\">")
+        .count();
+    assert!(steps < 7 && preview.contains("discloses them all") && preview.contains("<blockquote>§ 187"), "{steps}");
+    cli(&[
+        "verify",
+        &daemon.write("bundle.zip", daemon.download(&publication)),
+        "--trust",
+        &daemon.trust_file("keys.json"),
+    ])
+    .ok();
 
     let view = |name: &str| daemon.tool("law_ask", &request_of(name))["view"].to_string();
     assert!(view("picc-trade-usage-binds").contains("REQUIRES_JUDGMENT. Established"));
-    assert!(view("picc-before-2016-edition").contains("OUTSIDE_EDITIONS") && !view("kz-base-premium").contains("OUTSIDE_EDITIONS"));
+    assert!(
+        view("picc-before-2016-edition").contains("OUTSIDE_EDITIONS")
+            && !view("kz-base-premium").contains("OUTSIDE_EDITIONS")
+    );
+    assert!(view("kz-premium-pensioner-full-premium-defeated").contains("Set aside"));
     assert!(view("picc-disputed-fact-both").contains("GIVEN_AS_FACT"));
 
-    for (name, status) in [("kz-premium-pensioner-full-premium-defeated", "REJECTED"), ("picc-no-law-chosen-may-apply", "SKEPTICALLY_ACCEPTED")] {
+    for (name, status) in [
+        ("kz-premium-pensioner-full-premium-defeated", "REJECTED"),
+        ("picc-no-law-chosen-may-apply", "SKEPTICALLY_ACCEPTED"),
+    ] {
         let mut argued = request_of(name);
         argued.as_object_mut().unwrap().remove("kind");
         argued["limits"] = json!({"maxArguments": 1000});
         assert_eq!(daemon.tool("law_argue", &argued)["answer"]["value"], status, "{name}");
         argued["limits"] = json!({"maxArguments": 1});
-        assert!(has(&daemon.tool("law_argue", &argued)["answer"], &json!({"evaluationStatus": "RESOURCE_LIMIT", "exhaustive": false, "value": null})));
+        assert!(has(
+            &daemon.tool("law_argue", &argued)["answer"],
+            &json!({"evaluationStatus": "RESOURCE_LIMIT", "exhaustive": false, "value": null})
+        ));
     }
-    let rules = daemon.tool("law_rules", &json!({"package": "de-bgb-fristen", "predicate": "frist_ende", "contract": true}))["answer"]["value"].clone();
+    let rules = daemon
+        .tool("law_rules", &json!({"package": "de-bgb-fristen", "predicate": "frist_ende", "contract": true}))["answer"]
+        ["value"]
+        .clone();
     assert!(rules["contract"]["facts"].as_array().unwrap().iter().any(|fact| fact["predicate"] == "frist_ereignis"));
-    let source = daemon.tool("law_sources", &json!({"package": "de-bgb-fristen", "anchor": rules["rows"][0]["anchors"][0]}));
+    let source =
+        daemon.tool("law_sources", &json!({"package": "de-bgb-fristen", "anchor": rules["rows"][0]["anchors"][0]}));
     assert_eq!(source["answer"]["value"]["rows"][0]["verbatim"], true);
 }

@@ -35,10 +35,18 @@ fn publishing_an_answer_does_not_publish_its_package() {
     daemon.write("speed/speed.rules", rules(1, 50));
     daemon.cli(&["corpus", "add", "speed"]).says(0, "not shared");
     Probe::default().add(&daemon, &[]).ok();
-    for (publication, file) in [(daemon.publish("law_ask", &drives("speed")), "speed"), (daemon.publish("probe", &does('g')), "probe.wasm")] {
-        assert!(!unzip(&daemon.download(&publication)).values().any(|bytes| *bytes == rules(1, 50).as_bytes() || *bytes == Probe::default().wasm()));
+    for (publication, file) in
+        [(daemon.publish("law_ask", &drives("speed")), "speed"), (daemon.publish("probe", &does('g')), "probe.wasm")]
+    {
+        assert!(
+            !unzip(&daemon.download(&publication))
+                .values()
+                .any(|bytes| *bytes == rules(1, 50).as_bytes() || *bytes == Probe::default().wasm())
+        );
         daemon.verify(&publication).says(3, "give it with --with");
-        daemon.cli(&["verify", &format!("{}{}", daemon.url, publication.page), "--with", file]).says(0, "the publisher's own");
+        daemon
+            .cli(&["verify", &format!("{}{}", daemon.url, publication.page), "--with", file])
+            .says(0, "the publisher's own");
     }
     assert!(!daemon.get("/openapi.json").text().contains("/v1/tools/probe"));
 
@@ -55,7 +63,9 @@ fn pinned_bytes_outlive_an_upgrade_and_a_removal_until_no_open_document_names_th
     daemon.cli(&["corpus", "add", "--share", &daemon.write("speed.rules", rules(1, 50))]).ok();
     Probe::default().add(&daemon, &["--share"]).ok();
     let publications = [daemon.publish("law_ask", &drives("limits")), daemon.publish("probe", &does('g'))];
-    let stored = |daemon: &Daemon, bytes: &[u8]| daemon.data.join("artifacts").join(answerd_document::Digest::of(bytes).hex()).exists();
+    let stored = |daemon: &Daemon, bytes: &[u8]| {
+        daemon.data.join("artifacts").join(answerd_document::Digest::of(bytes).hex()).exists()
+    };
     let upgrade = Probe::default().set("", "version", json!("2"));
     upgrade.add(&daemon, &[]).ok();
     daemon.cli(&["corpus", "remove", "speed"]).ok();
@@ -69,7 +79,9 @@ fn pinned_bytes_outlive_an_upgrade_and_a_removal_until_no_open_document_names_th
         daemon.verify(publication).ok();
         daemon.revoke(publication).ok();
     }
-    eventually("the pinned bytes are swept", || !stored(&daemon, &Probe::default().wasm()) && !stored(&daemon, rules(1, 50).as_bytes()));
+    eventually("the pinned bytes are swept", || {
+        !stored(&daemon, &Probe::default().wasm()) && !stored(&daemon, rules(1, 50).as_bytes())
+    });
     assert_eq!([daemon.count("plugin_removed"), daemon.count("package_removed")], [1, 1]);
     daemon.cli(&["plugin", "remove", "law"]).says(1, "bundled");
 }
@@ -80,9 +92,17 @@ fn a_name_means_one_package() {
     let zipped = zip(&[("speed-2/speed.rules".to_owned(), rules(2, 70).into())].into());
     let tarred = tar(&[("./speed.rules", tar::EntryType::Regular, rules(1, 50).as_bytes())]);
     daemon.cli(&["corpus", "add", &daemon.write("two.zip", zipped), &daemon.write("one.tar.gz", tarred)]).ok();
-    assert_eq!(daemon.call("law_ask", &drives("speed")).refused(400, "INVALID_INPUT")["nearest"], json!(["speed@1", "speed@2"]));
-    assert_eq!(["speed@1", "limits@2"].map(|it| daemon.tool("law_ask", &drives(it))["answer"]["truthStatus"].clone()), ["TRUE_ONLY", "FALSE_ONLY"]);
-    daemon.cli(&["corpus", "add", &daemon.write("thief.rules", "package thief version 1 alias us-flsa")]).says(1, "belongs to us-flsa");
+    assert_eq!(
+        daemon.call("law_ask", &drives("speed")).refused(400, "INVALID_INPUT")["nearest"],
+        json!(["speed@1", "speed@2"])
+    );
+    assert_eq!(
+        ["speed@1", "limits@2"].map(|it| daemon.tool("law_ask", &drives(it))["answer"]["truthStatus"].clone()),
+        ["TRUE_ONLY", "FALSE_ONLY"]
+    );
+    daemon
+        .cli(&["corpus", "add", &daemon.write("thief.rules", "package thief version 1 alias us-flsa")])
+        .says(1, "belongs to us-flsa");
 
     let greedy = Probe { loaded: json!({"loaded": {"name": "speed", "version": "3"}}), ..Probe::default() };
     greedy.set("/producers/0", "packageAt", json!("/package")).add(&daemon, &[]).ok();

@@ -48,10 +48,18 @@ fn follow(page: &Path) -> usize {
     let mut shell = Command::new("bash");
     shell.args(["-eu", &daemon.write("page.sh", script)]).current_dir(folder).env("ANSWERD_CACHE_DIR", cache());
     shell.env("PATH", format!("{}:{}", path(binary.parent().unwrap()), crate::authoring::guest_path()));
-    let ran = run(shell.env("LAW_ANSWERS_URL", &daemon.url).env("LAW_ANSWERS_TOKEN", &daemon.token).envs(crate::authoring::guest_settings()), "");
+    let ran = run(
+        shell
+            .env("LAW_ANSWERS_URL", &daemon.url)
+            .env("LAW_ANSWERS_TOKEN", &daemon.token)
+            .envs(crate::authoring::guest_settings()),
+        "",
+    );
     assert_eq!(ran.code, 0, "{}: {}", page.display(), ran.out.rsplit(MARK).next().unwrap());
     for (lines, output) in expected.iter().zip(ran.out.split(MARK).skip(1)) {
-        lines.lines().for_each(|line| assert!(output.contains(line.trim()), "{}: no {line:?} in\n{output}", page.display()));
+        lines
+            .lines()
+            .for_each(|line| assert!(output.contains(line.trim()), "{}: no {line:?} in\n{output}", page.display()));
     }
     expected.len()
 }

@@ -10,7 +10,8 @@ use crate::support::*;
 fn the_demo_publishes_an_answer_that_verifies_and_can_be_revoked() {
     let daemon = Daemon::with(&["--demo"], &[]);
     eventually("the greeting", || daemon.output().contains(" revoke "));
-    let field = |name: &str| daemon.output().lines().find_map(|line| Some(line.strip_prefix(name)?.trim().to_owned())).unwrap();
+    let field =
+        |name: &str| daemon.output().lines().find_map(|line| Some(line.strip_prefix(name)?.trim().to_owned())).unwrap();
     let (page, secret) = (field("Page"), field("Revoke secret"));
     for name in ["admin.token", "keys.json"] {
         assert_eq!(daemon.data.join(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -32,7 +33,10 @@ fn the_commands_take_a_question_to_a_publication() {
     let prepared = prepare("Too short?");
     let published = daemon.cli(&["publish", text(&prepared["preparationId"]), "--ttl", "30d", "--json"]).ok().json();
     let listed = daemon.cli(&["list", "--json"]).ok();
-    assert!(has(&listed.json(), &json!({"total": 1, "publications": [{"publicId": published["publicId"], "expiresAt": published["expiresAt"]}]})));
+    assert!(has(
+        &listed.json(),
+        &json!({"total": 1, "publications": [{"publicId": published["publicId"], "expiresAt": published["expiresAt"]}]})
+    ));
     assert!(!listed.out.contains("revoke_"));
     daemon.verify(&Publication::new(&prepared, &published)).says(0, "it expires at");
     assert_eq!(daemon.count("prepared"), 2);
@@ -53,7 +57,10 @@ fn both_forms_of_prepare_freeze_the_same_content_and_a_retry_is_harmless() {
     assert_eq!(daemon.count("prepared"), 1);
 
     let publication = daemon.publish_prepared(&prepared[0], json!({}));
-    assert_eq!(prepared[0]["documentHash"], answerd_document::Digest::of(daemon.get(&publication.routes()[1]).body).to_string());
+    assert_eq!(
+        prepared[0]["documentHash"],
+        answerd_document::Digest::of(daemon.get(&publication.routes()[1]).body).to_string()
+    );
     arguments["calculations"] = json!([calculation("2", &daemon.tool("law_ask", &question(25)))]);
     daemon.call("law_prepare_answer", &arguments).refused(400, "INVALID_INPUT");
 }
@@ -81,14 +88,23 @@ fn a_dry_run_checks_and_writes_nothing() {
 fn a_missing_fact_is_undetermined_a_misspelt_one_is_an_error_and_zero_is_a_value() {
     let daemon = Daemon::start();
     let answer = |request| daemon.tool("law_ask", &request)["answer"].clone();
-    assert!(has(&answer(question(25)), &json!({"evaluationStatus": "COMPUTED", "truthStatus": "TRUE_ONLY", "rules": ["feeding_break_one_child"]})));
+    assert!(has(
+        &answer(question(25)),
+        &json!({"evaluationStatus": "COMPUTED", "truthStatus": "TRUE_ONLY", "rules": ["feeding_break_one_child"]})
+    ));
     assert_eq!([30, 0].map(|minutes| answer(question(minutes))["truthStatus"].clone()), ["FALSE_ONLY", "TRUE_ONLY"]);
     let (mut left_out, mut misspelt) = (question(25), question(25));
     left_out["facts"].as_array_mut().unwrap().pop();
-    assert!(has(&answer(left_out), &json!({"truthStatus": "NEITHER", "missing": [{"predicate": "child_feeding_break_minutes"}]})));
+    assert!(has(
+        &answer(left_out),
+        &json!({"truthStatus": "NEITHER", "missing": [{"predicate": "child_feeding_break_minutes"}]})
+    ));
     misspelt["facts"][1]["predicate"] = "child_feeding_break_minuts".into();
     let error = daemon.call("law_ask", &misspelt).refused(400, "FACT_ERROR");
-    assert_eq!((text(&error["path"]), text(&error["nearest"][0])), ("facts[1].predicate", "child_feeding_break_minutes"));
+    assert_eq!(
+        (text(&error["path"]), text(&error["nearest"][0])),
+        ("facts[1].predicate", "child_feeding_break_minutes")
+    );
 }
 
 #[test]
@@ -96,7 +112,9 @@ fn a_restart_keeps_everything_with_or_without_the_index() {
     let mut daemon = Daemon::start();
     let [standing, revoked] = [25, 26].map(|minutes| daemon.publish("law_ask", &question(minutes)));
     daemon.revoke(&revoked).ok();
-    let state = |daemon: &Daemon| (daemon.events(), daemon.get("/log/checkpoint").body, daemon.token.clone(), daemon.download(&standing));
+    let state = |daemon: &Daemon| {
+        (daemon.events(), daemon.get("/log/checkpoint").body, daemon.token.clone(), daemon.download(&standing))
+    };
     let before = state(&daemon);
     for delete_index in [false, true] {
         daemon.stop();
@@ -122,7 +140,12 @@ fn lists_come_in_pages() {
         arguments = page["next"].clone();
     }
     assert!(seen.iter().eq(ids.iter().rev()));
-    assert_eq!(daemon.tool("law_packages", &json!({"query": "feeding break"}))["packages"][0]["name"], "kz-labour-code");
+    assert_eq!(
+        daemon.tool("law_packages", &json!({"query": "feeding break"}))["packages"][0]["name"],
+        "kz-labour-code"
+    );
     daemon.call("law_packages", &json!({"package": "kz-labor-code"})).refused(400, "CORPUS_EMPTY");
-    request("POST", &format!("{}/v1/tools/law_packages", daemon.url), &[], b"{}").unwrap().refused(401, "UNAUTHENTICATED");
+    request("POST", &format!("{}/v1/tools/law_packages", daemon.url), &[], b"{}")
+        .unwrap()
+        .refused(401, "UNAUTHENTICATED");
 }

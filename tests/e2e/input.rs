@@ -16,7 +16,11 @@ fn spellings_of_one_request_share_their_hashes() {
     let mut request = question(25);
     request["facts"][1]["provenance"] = json!({"extractor": {"name": "reader", "confidence": 0.000_002}});
     let clean = daemon.tool("law_ask", &request);
-    let respelt = format!("{request:#}").replace(" 25\n", " 25.0\n").replace("2e-6", "0.0000020").replacen('{', r#"{"proof": false,"#, 1);
+    let respelt = format!("{request:#}").replace(" 25\n", " 25.0\n").replace("2e-6", "0.0000020").replacen(
+        '{',
+        r#"{"proof": false,"#,
+        1,
+    );
     assert!(respelt.contains("25.0") && respelt.contains("0.0000020"));
     assert_eq!(daemon.post("/v1/tools/law_ask", respelt).ok(), clean);
 
@@ -24,7 +28,10 @@ fn spellings_of_one_request_share_their_hashes() {
     request["facts"] = request["facts"].to_string().into();
     assert_eq!(daemon.tool("law_ask", &request), clean);
     let stringified = json!([{"id": "1", "label": "Label 1", "request": request.to_string(), "replayControl": clean["replayControl"].to_string()}]);
-    assert_eq!(daemon.tool("law_prepare_answer", &json!({"question": "Is it so?", "calculations": stringified.to_string()})), prepared);
+    assert_eq!(
+        daemon.tool("law_prepare_answer", &json!({"question": "Is it so?", "calculations": stringified.to_string()})),
+        prepared
+    );
 
     Probe::default().add(&daemon, &[]).ok();
     let control = &daemon.tool("probe", &json!({"Ａ": 1, "📜": 2, "do": "g"}))["replayControl"];
@@ -37,17 +44,31 @@ fn what_is_ambiguous_or_too_large_is_refused_by_name() {
     let clean = question(25).to_string();
     let refusal = |body: String, status, code| daemon.post("/v1/tools/law_ask", body).refused(status, code).to_string();
     assert!(refusal(clean.replace(",25]", ",9007199254740995]"), 400, "INVALID_INPUT").contains("as a string"));
-    assert!(refusal(clean.replacen('{', r#"{"legalTime":"2020-01-01","#, 1), 400, "INVALID_INPUT").contains(r#"legalTime\" is repeated"#));
-    assert!(refusal(clean.replace("legalTime", "legaltime"), 400, "INVALID_INPUT").contains(r#""nearest":["legalTime""#));
+    assert!(
+        refusal(clean.replacen('{', r#"{"legalTime":"2020-01-01","#, 1), 400, "INVALID_INPUT")
+            .contains(r#"legalTime\" is repeated"#)
+    );
+    assert!(
+        refusal(clean.replace("legalTime", "legaltime"), 400, "INVALID_INPUT").contains(r#""nearest":["legalTime""#)
+    );
     assert!(refusal(clean.replace("2026-09-01", "2026-02-30"), 400, "FACT_ERROR").contains("legalTime"));
-    assert!(refusal(clean.replacen('{', r#"{"context":{"timezone":"Europe/Berlim"},"#, 1), 400, "FACT_ERROR").contains("Europe/Berlin"));
-    assert!(refusal(clean.replace(",25]", &format!(",\"{}\"]", "x".repeat(3 << 20))), 413, "TOO_LARGE").contains("1048576"));
+    assert!(
+        refusal(clean.replacen('{', r#"{"context":{"timezone":"Europe/Berlim"},"#, 1), 400, "FACT_ERROR")
+            .contains("Europe/Berlin")
+    );
+    assert!(
+        refusal(clean.replace(",25]", &format!(",\"{}\"]", "x".repeat(3 << 20))), 413, "TOO_LARGE").contains("1048576")
+    );
     for depth in [64, 1000] {
-        let deep = format!(r#"{{"package":"x","legalTime":"x","term":{}1{}}}"#, r#"{"a":"#.repeat(depth), "}".repeat(depth));
+        let deep =
+            format!(r#"{{"package":"x","legalTime":"x","term":{}1{}}}"#, r#"{"a":"#.repeat(depth), "}".repeat(depth));
         assert!(refusal(deep, 413, "TOO_LARGE").contains("64 levels"));
     }
-    let three: Vec<_> = ["1", "2", "3"].iter().map(|id| calculation(id, &daemon.tool("law_ask", &question(25)))).collect();
-    daemon.call("law_prepare_answer", &json!({"question": "?", "calculations": three})).refused(413, "ANSWERS_TOO_LARGE");
+    let three: Vec<_> =
+        ["1", "2", "3"].iter().map(|id| calculation(id, &daemon.tool("law_ask", &question(25)))).collect();
+    daemon
+        .call("law_prepare_answer", &json!({"question": "?", "calculations": three}))
+        .refused(413, "ANSWERS_TOO_LARGE");
 }
 
 #[test]
@@ -65,7 +86,10 @@ fn files_saved_on_windows_read_like_clean_ones() {
     for (request, rules) in saved(&request).into_iter().zip(saved(rules)) {
         daemon.write("tiny/tiny.rules", rules);
         daemon.cli(&["corpus", "add", "tiny"]).ok();
-        outputs.push((daemon.cli(&["ask", &daemon.write("request.json", request), "--json"]).ok().out, daemon.cli(&["ask", "tiny.json"]).ok().out));
+        outputs.push((
+            daemon.cli(&["ask", &daemon.write("request.json", request), "--json"]).ok().out,
+            daemon.cli(&["ask", "tiny.json"]).ok().out,
+        ));
     }
     assert!(outputs.iter().all(|output| *output == outputs[0]) && outputs[0].1.contains("ё 1 done"));
     daemon.cli(&["ask", &daemon.write("ansi.json", b"{\"package\": \"caf\xe9\"}")]).says(2, "save it as UTF-8");
@@ -74,13 +98,19 @@ fn files_saved_on_windows_read_like_clean_ones() {
 #[test]
 fn a_setting_that_is_misspelt_or_impossible_stops_the_start() {
     let daemon = Daemon::stopped(&[], &[]);
-    let serve = |settings: &str| daemon.cli(&["serve", "--listen", "127.0.0.1:0", "--config", &daemon.write("answerd.toml", settings)]);
+    let serve = |settings: &str| {
+        daemon.cli(&["serve", "--listen", "127.0.0.1:0", "--config", &daemon.write("answerd.toml", settings)])
+    };
     serve("\n[limits]\nfeul = 1").says(2, "line 3");
     serve("sweep = \"0 3 * * 8\"").says(2, "not a cron schedule");
     serve("[withhold]\npubish = \"no\"").says(2, "withhold.pubish");
     run(answerd().args(["list"]).env("ANSWERD_LIMITS_FUEL", "plenty"), "").says(2, "ANSWERD_LIMITS_FUEL");
-    let file = daemon.write("answerd.toml", "\u{feff}max_ttl = \"1h\"\r\n[limits]\r\nfuel = 5000000000\r\nrequest = \"2MiB\"\r\n");
+    let file = daemon
+        .write("answerd.toml", "\u{feff}max_ttl = \"1h\"\r\n[limits]\r\nfuel = 5000000000\r\nrequest = \"2MiB\"\r\n");
     let daemon = Daemon::with(&["--config", &file], &[("LIMITS_FUEL", "6000000000")]);
     let limits = &daemon.tool("law_answer_capabilities", &json!({}))["limits"];
-    assert!(has(limits, &json!({"fuel": 6_000_000_000u64, "requestBytes": 2 << 20, "maxTtlSeconds": 3600})), "{limits}");
+    assert!(
+        has(limits, &json!({"fuel": 6_000_000_000u64, "requestBytes": 2 << 20, "maxTtlSeconds": 3600})),
+        "{limits}"
+    );
 }

@@ -35,7 +35,9 @@ fn rounds(count: usize) {
         std::thread::scope(|scope| {
             for client in 0..4 {
                 let (told, url, token, asked) = (&told, &url, &token, &asked);
-                scope.spawn(move || (0..10_000).try_for_each(|turn| one_life(url, token, asked, [round, client, turn], told)));
+                scope.spawn(move || {
+                    (0..10_000).try_for_each(|turn| one_life(url, token, asked, [round, client, turn], told))
+                });
             }
             let enough = random.usize(2..24);
             eventually("some load", || told.lock().unwrap().len() >= enough);
@@ -57,13 +59,28 @@ fn rounds(count: usize) {
 }
 
 /// Gives `None` once the daemon is gone.
-fn one_life(url: &str, token: &str, asked: &Value, name: [usize; 3], told: &Mutex<Vec<(Publication, Told)>>) -> Option<()> {
+fn one_life(
+    url: &str,
+    token: &str,
+    asked: &Value,
+    name: [usize; 3],
+    told: &Mutex<Vec<(Publication, Told)>>,
+) -> Option<()> {
     let call = |tool: &str, arguments: Value| {
-        let reply = request("POST", &format!("{url}/v1/tools/{tool}"), &[("authorization", &format!("Bearer {token}"))], arguments.to_string().as_bytes());
+        let reply = request(
+            "POST",
+            &format!("{url}/v1/tools/{tool}"),
+            &[("authorization", &format!("Bearer {token}"))],
+            arguments.to_string().as_bytes(),
+        );
         reply.ok().map(|reply| reply.ok())
     };
-    let prepared = call("law_prepare_answer", json!({"question": format!("{name:?}"), "calculations": [calculation("1", asked)]}))?;
-    let publication = Publication::new(&prepared, &call("law_publish_answer", json!({"preparationId": prepared["preparationId"]}))?);
+    let prepared = call(
+        "law_prepare_answer",
+        json!({"question": format!("{name:?}"), "calculations": [calculation("1", asked)]}),
+    )?;
+    let publication =
+        Publication::new(&prepared, &call("law_publish_answer", json!({"preparationId": prepared["preparationId"]}))?);
     let state = match name[2] % 2 {
         0 => Told::Published,
         _ => call("law_revoke_answer", publication.revocation()).map_or(Told::Unsure, |_| Told::Revoked),
@@ -74,7 +91,10 @@ fn one_life(url: &str, token: &str, asked: &Value, name: [usize; 3], told: &Mute
 
 fn confirm(daemon: &Daemon, told: &[(Publication, Told)]) {
     for (publication, state) in told {
-        let (status, is_stored) = (daemon.get(&publication.routes()[1]).status, daemon.data.join("bodies").join(&publication.preparation).exists());
+        let (status, is_stored) = (
+            daemon.get(&publication.routes()[1]).status,
+            daemon.data.join("bodies").join(&publication.preparation).exists(),
+        );
         match state {
             Told::Published => assert_eq!(status, 200),
             Told::Unsure => assert!([200, 410].contains(&status)),

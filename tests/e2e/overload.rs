@@ -19,7 +19,11 @@ fn connect(daemon: &Daemon, bytes: &str) -> TcpStream {
 
 /// The head of a call, and the first `sent` bytes of its body.
 fn begin(daemon: &Daemon, tool: &str, body: &str, sent: usize) -> TcpStream {
-    let head = format!("POST /v1/tools/{tool} HTTP/1.1\r\nhost: x\r\nconnection: close\r\nauthorization: Bearer {}\r\ncontent-length: {}", daemon.token, body.len());
+    let head = format!(
+        "POST /v1/tools/{tool} HTTP/1.1\r\nhost: x\r\nconnection: close\r\nauthorization: Bearer {}\r\ncontent-length: {}",
+        daemon.token,
+        body.len()
+    );
     connect(daemon, &format!("{head}\r\n\r\n{}", &body[..sent]))
 }
 
@@ -54,12 +58,32 @@ fn an_endless_loop_fails_alone() {
 
 #[test]
 fn a_full_queue_gives_503_while_pages_are_served_and_hanging_up_frees_the_sandbox() {
-    let daemon = Daemon::with(&[], &[ENDLESS_FUEL, ("LIMITS_RUN_TIME", "1h"), ("LIMITS_CALL_TIME", "1h"), ("LIMITS_SANDBOXES", "1"), ("LIMITS_WAITING_RUNS", "2")]);
+    let daemon = Daemon::with(
+        &[],
+        &[
+            ENDLESS_FUEL,
+            ("LIMITS_RUN_TIME", "1h"),
+            ("LIMITS_CALL_TIME", "1h"),
+            ("LIMITS_SANDBOXES", "1"),
+            ("LIMITS_WAITING_RUNS", "2"),
+        ],
+    );
     Probe::default().add(&daemon, &[]).ok();
     let publication = daemon.publish("law_ask", &question(25));
-    let metrics = || request("GET", &format!("{}/metrics", daemon.url), &[("authorization", &format!("Bearer {}", daemon.token))], b"").unwrap().text();
+    let metrics = || {
+        request(
+            "GET",
+            &format!("{}/metrics", daemon.url),
+            &[("authorization", &format!("Bearer {}", daemon.token))],
+            b"",
+        )
+        .unwrap()
+        .text()
+    };
     let loops: Vec<_> = (0..6).map(|_| begin_loop(&daemon)).collect();
-    eventually("the queue overflows", || metrics().contains("answerd_calls_total{tool=\"probe\",outcome=\"OVERLOADED\"}"));
+    eventually("the queue overflows", || {
+        metrics().contains("answerd_calls_total{tool=\"probe\",outcome=\"OVERLOADED\"}")
+    });
     let mut refused = Vec::new();
     eventually("a refusal arrives", || {
         for mut stream in &loops {
@@ -70,7 +94,10 @@ fn a_full_queue_gives_503_while_pages_are_served_and_hanging_up_frees_the_sandbo
     });
     let refused = String::from_utf8(refused).unwrap();
     assert!(refused.starts_with("HTTP/1.1 503") && refused.contains("retry-after: 1"), "{refused}");
-    assert_eq!([daemon.get(&publication.page).status, daemon.get("/metrics").status, daemon.revoke(&publication).status], [200, 401, 200]);
+    assert_eq!(
+        [daemon.get(&publication.page).status, daemon.get("/metrics").status, daemon.revoke(&publication).status],
+        [200, 401, 200]
+    );
     drop(loops);
     eventually("the sandbox is free", || daemon.call("law_ask", &question(25)).status == 200);
 }
@@ -87,14 +114,19 @@ fn idle_and_slow_connections_end_and_too_many_are_turned_away() {
     assert!(rest(connect(&daemon, "")).contains("retry-after: 1"));
     let [silent, _, kept_alive, slow_body] = peers.map(rest);
     assert!(!silent.contains(" 200 ") && kept_alive.starts_with("HTTP/1.1 200") && slow_body.contains("too slowly"));
-    eventually("there is room again", || request("GET", &format!("{}/healthz", daemon.url), &[], b"").is_ok_and(|reply| reply.status == 200));
+    eventually("there is room again", || {
+        request("GET", &format!("{}/healthz", daemon.url), &[], b"").is_ok_and(|reply| reply.status == 200)
+    });
 }
 
 #[test]
 fn sigterm_lets_a_call_finish() {
     let mut daemon = Daemon::start();
     let body = json!({"preparationId": daemon.prepare("law_ask", &question(25))["preparationId"]}).to_string();
-    let head = format!("POST /v1/tools/law_publish_answer HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\nexpect: 100-continue", daemon.token);
+    let head = format!(
+        "POST /v1/tools/law_publish_answer HTTP/1.1\r\nhost: x\r\nauthorization: Bearer {}\r\nexpect: 100-continue",
+        daemon.token
+    );
     let mut call = connect(&daemon, &format!("{head}\r\ncontent-length: {}\r\n\r\n", body.len()));
     call.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
     daemon.terminate();

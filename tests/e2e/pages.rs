@@ -9,16 +9,31 @@ fn a_page_shows_the_whole_answer_and_a_preview_says_what_it_is() {
     let daemon = Daemon::start();
     let assistant = json!({"summary": "In short, yes.", "explanations": [{"calculationId": "1", "text": "Five minutes are missing."}]});
     let calculations = [calculation("1", &daemon.tool("law_ask", &question(25)))];
-    let prepare = |language| daemon.tool("law_prepare_answer", &json!({"question": "Is it so?", "calculations": calculations, "assistant": assistant, "language": language}));
+    let prepare = |language| {
+        daemon.tool("law_prepare_answer", &json!({"question": "Is it so?", "calculations": calculations, "assistant": assistant, "language": language}))
+    };
     let publication = daemon.publish_prepared(&prepare("en"), json!({}));
     let (page, preview) = (daemon.get(&publication.page).text(), daemon.get(&publication.preview).text());
-    let section = |class: &str| page.split(&format!("class=\"{class}\"")).nth(1).unwrap().split("</section>").next().unwrap().to_owned();
-    assert!(section("computed result").contains("is too short") && section("computed result").contains("kz-labour-code 1.0.0"));
+    let section = |class: &str| {
+        page.split(&format!("class=\"{class}\"")).nth(1).unwrap().split("</section>").next().unwrap().to_owned()
+    };
+    assert!(
+        section("computed result").contains("is too short")
+            && section("computed result").contains("kz-labour-code 1.0.0")
+    );
     assert!(section("inputs claimed").contains("25 minutes") && section("computed reasoning").contains("Article 82"));
     assert!(section("explanation claimed").contains("Five minutes") && section("summary claimed").contains("In short"));
     assert!(section("verify").contains(&format!("answerd verify {}{}", daemon.url, publication.page)));
-    assert!(preview.contains("Not published, not signed") && !preview.contains("answerd verify") && !preview.contains(&publication.id));
-    assert!(!page.contains("not signed") && !page.contains(&publication.preparation) && !preview.contains(&publication.preparation));
+    assert!(
+        preview.contains("Not published, not signed")
+            && !preview.contains("answerd verify")
+            && !preview.contains(&publication.id)
+    );
+    assert!(
+        !page.contains("not signed")
+            && !page.contains(&publication.preparation)
+            && !preview.contains(&publication.preparation)
+    );
 
     for (language, words) in [("ru", "Вопрос публикатора"), ("de-AT", "Frage des Herausgebers")] {
         let prepared = prepare(language);
@@ -33,15 +48,24 @@ fn markup_and_escape_sequences_stay_text() {
     let daemon = Daemon::start();
     let mut item = calculation("1", &daemon.tool("law_ask", &question_about(HOSTILE)));
     item["label"] = HOSTILE.into();
-    let prepared = daemon.tool("law_prepare_answer", &json!({"question": HOSTILE, "calculations": [item], "assistant": {"summary": HOSTILE}}));
+    let prepared = daemon.tool(
+        "law_prepare_answer",
+        &json!({"question": HOSTILE, "calculations": [item], "assistant": {"summary": HOSTILE}}),
+    );
     let publication = daemon.publish_prepared(&prepared, json!({}));
     let is_inert = |text: &str| !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']);
     for route in [&publication.page, &publication.preview] {
         let page = daemon.get(route).text();
-        assert!(!page.contains("<script>alert") && page.matches("&lt;script&gt;alert(1)").count() >= 5 && is_inert(&page));
+        assert!(
+            !page.contains("<script>alert") && page.matches("&lt;script&gt;alert(1)").count() >= 5 && is_inert(&page)
+        );
     }
     daemon.write("hostile.json", question_about(HOSTILE).to_string());
-    for output in [daemon.verify(&publication), daemon.cli(&["ask", "hostile.json"]), daemon.cli(&["ask", "hostile.json", "--json"])] {
+    for output in [
+        daemon.verify(&publication),
+        daemon.cli(&["ask", "hostile.json"]),
+        daemon.cli(&["ask", "hostile.json", "--json"]),
+    ] {
         let output = output.ok().out;
         assert!(output.contains("<script>") && is_inert(&output) && !output.contains("\nintact ok"), "{output}");
     }
@@ -54,15 +78,28 @@ fn fetching_links_changes_nothing_and_invites_no_crawler() {
     let indexable = daemon.publish_prepared(&daemon.prepare("law_ask", &question(26)), json!({"indexable": true}));
     let before = daemon.events();
     let by_url = format!("?publicId={}&revokeSecret={}", private.id, private.secret);
-    let others = [format!("{}/status", private.page), format!("/revoke{by_url}"), format!("/v1/tools/law_revoke_answer{by_url}"), "/".into(), indexable.preview];
+    let others = [
+        format!("{}/status", private.page),
+        format!("/revoke{by_url}"),
+        format!("/v1/tools/law_revoke_answer{by_url}"),
+        "/".into(),
+        indexable.preview,
+    ];
     for (route, method) in private.routes().iter().chain(&others).flat_map(|route| [(route, "GET"), (route, "HEAD")]) {
         let reply = request(method, &format!("{}{route}", daemon.url), &[], b"").unwrap();
-        assert_eq!(["x-robots-tag", "referrer-policy", "cache-control"].map(|name| reply.header(name)), ["noindex", "no-referrer", "no-store"], "{route}");
+        assert_eq!(
+            ["x-robots-tag", "referrer-policy", "cache-control"].map(|name| reply.header(name)),
+            ["noindex", "no-referrer", "no-store"],
+            "{route}"
+        );
     }
     assert_eq!((daemon.events(), daemon.get(&private.page).status), (before, 200));
 
     let page = daemon.get(&indexable.page);
-    assert!(page.header("x-robots-tag").is_empty() && page.header("content-security-policy").starts_with("default-src 'none'"));
+    assert!(
+        page.header("x-robots-tag").is_empty()
+            && page.header("content-security-policy").starts_with("default-src 'none'")
+    );
     assert!(!page.text().contains("src=\"http") && !page.text().contains("<link rel=\"stylesheet\" href=\"http"));
     assert_eq!(daemon.post("/revoke", &by_url[1..]).status, 200);
     assert_eq!(daemon.get(&private.page).status, 410);
@@ -75,10 +112,27 @@ fn links_come_from_the_configuration_with_its_prefix_once() {
         let prepared = daemon.prepare("law_ask", &question(25));
         assert!(text(&prepared["previewUrl"]).starts_with("https://example.test/answers/p/"));
         let publication = daemon.publish_prepared(&prepared, json!({}));
-        assert_eq!(daemon.tool("law_list_publications", &json!({}))["publications"][0]["publicUrl"], format!("https://example.test/answers{}", publication.page));
-        for route in [publication.page.clone(), format!("/answers{}", publication.page), "/answers/".into(), "/revoke".into(), "/verify".into()] {
-            let page = request("GET", &format!("{}{route}", daemon.url), &[("host", "elsewhere.test"), ("x-forwarded-host", "elsewhere.test")], b"").unwrap();
-            assert!(page.status == 200 && !page.text().contains("elsewhere") && !page.text().contains("/answers/answers"));
+        assert_eq!(
+            daemon.tool("law_list_publications", &json!({}))["publications"][0]["publicUrl"],
+            format!("https://example.test/answers{}", publication.page)
+        );
+        for route in [
+            publication.page.clone(),
+            format!("/answers{}", publication.page),
+            "/answers/".into(),
+            "/revoke".into(),
+            "/verify".into(),
+        ] {
+            let page = request(
+                "GET",
+                &format!("{}{route}", daemon.url),
+                &[("host", "elsewhere.test"), ("x-forwarded-host", "elsewhere.test")],
+                b"",
+            )
+            .unwrap();
+            assert!(
+                page.status == 200 && !page.text().contains("elsewhere") && !page.text().contains("/answers/answers")
+            );
             for link in page.text().split("=\"/").skip(1) {
                 assert!(link.starts_with("answers/"), "{route} links to /{link:.40}");
             }
@@ -100,8 +154,19 @@ fn the_most_detailed_log_holds_no_secret_and_no_case_data() {
     daemon.revoke(&publication).ok();
     daemon.stop();
     let log = daemon.output();
-    assert!(log.contains("/p/{token}") && log.contains("\"MCP_TOOL\":\"law_revoke_answer\"") && log.contains("storage failed"));
-    for secret in ["marker", &daemon.token[8..], &publication.id, &publication.secret[7..], &publication.preview[3..], &publication.preparation[5..]] {
+    assert!(
+        log.contains("/p/{token}")
+            && log.contains("\"MCP_TOOL\":\"law_revoke_answer\"")
+            && log.contains("storage failed")
+    );
+    for secret in [
+        "marker",
+        &daemon.token[8..],
+        &publication.id,
+        &publication.secret[7..],
+        &publication.preview[3..],
+        &publication.preparation[5..],
+    ] {
         assert!(!log.contains(secret), "{secret} is in {log}");
     }
 }

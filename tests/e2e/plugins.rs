@@ -31,7 +31,10 @@ fn every_run_starts_fresh_whatever_the_last_one_did() {
     for (letter, status, words) in stops {
         let stopped = daemon.tool("probe", &does(letter));
         let message = text(&stopped["answer"]["message"]);
-        assert!(stopped["answer"]["evaluationStatus"] == status && message.contains(words) && message.len() < 600, "{letter}: {stopped}");
+        assert!(
+            stopped["answer"]["evaluationStatus"] == status && message.contains(words) && message.len() < 600,
+            "{letter}: {stopped}"
+        );
         assert!(stopped.get("replayControl").is_none());
         assert_eq!(daemon.tool("probe", &does('g'))["replayControl"], good["replayControl"]);
     }
@@ -52,7 +55,10 @@ fn what_is_no_sound_plugin_is_refused_with_the_reason() {
         (wat::parse_str("(component)").unwrap(), "a wasm component"),
         (wat::parse_str("(module (memory 1))").unwrap(), "does not export `answerd_describe`"),
         (Probe::default().wasm()[..100].to_vec(), "not valid here"),
-        (with(r#"(import "wasi_snapshot_preview1" "clock_time_get" (func))"#), "wasi_snapshot_preview1::clock_time_get"),
+        (
+            with(r#"(import "wasi_snapshot_preview1" "clock_time_get" (func))"#),
+            "wasi_snapshot_preview1::clock_time_get",
+        ),
         (with(r#"(import "answerd" "random" (func))"#), "Rebuild it for wasm32-unknown-unknown"),
         (with("(func $spin (loop $again (br $again))) (start $spin)"), "fuel"),
         (Probe { before_describe: LOOP, ..Probe::default() }.wasm(), "did not describe itself"),
@@ -70,7 +76,10 @@ fn what_is_no_sound_plugin_is_refused_with_the_reason() {
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err() && daemon.events() == before);
 
-    Probe { before_load: LOOP, ..Probe::default() }.set("/producers/0", "packageAt", json!("/package")).add(&daemon, &[]).ok();
+    Probe { before_load: LOOP, ..Probe::default() }
+        .set("/producers/0", "packageAt", json!("/package"))
+        .add(&daemon, &[])
+        .ok();
     daemon.cli(&["corpus", "add", &daemon.write("data.txt", "anything")]).says(1, "did not finish loading");
     daemon.cli(&["corpus", "add", &daemon.write("own.rules", "package own version 1")]).ok();
     assert_eq!(daemon.tool("law_ask", &question(25))["answer"]["truthStatus"], "TRUE_ONLY");
@@ -81,22 +90,42 @@ fn a_producer_that_is_only_declared_is_listed_and_never_run() {
     let daemon = Daemon::start();
     Probe::default().set("/producers/0", "declaredOnly", json!(true)).add(&daemon, &[]).ok();
     let capabilities = daemon.tool("law_answer_capabilities", &json!({}));
-    let status = |id: &str| capabilities["producers"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap()["status"].clone();
+    let status = |id: &str| {
+        capabilities["producers"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap()["status"].clone()
+    };
     assert_eq!([status("probe"), status("law_ask")], ["declared_only", "supported"]);
-    let error = daemon.call("law_capture_answer", &json!({"producer": "probe", "request": does('g')})).refused(400, "INVALID_INPUT");
+    let error = daemon
+        .call("law_capture_answer", &json!({"producer": "probe", "request": does('g')}))
+        .refused(400, "INVALID_INPUT");
     assert!(text(&error["message"]).contains("declared_only"));
 }
 
 #[test]
 fn a_damaged_or_foreign_cache_entry_is_only_a_miss() {
     let daemon = Daemon::stopped(&[], &[]);
-    daemon.write("examples.json", json!([{"name": "good", "producer": "probe", "request": does('g'), "result": "calls: 1"}]).to_string());
-    let test = |probe: Probe| run(answerd().env("ANSWERD_CACHE_DIR", daemon.file("cache")).args(["plugin", "test", &daemon.write("probe.wasm", probe.wasm())]), "");
-    let entries = || std::fs::read_dir(daemon.file("cache")).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
+    daemon.write(
+        "examples.json",
+        json!([{"name": "good", "producer": "probe", "request": does('g'), "result": "calls: 1"}]).to_string(),
+    );
+    let test = |probe: Probe| {
+        run(
+            answerd().env("ANSWERD_CACHE_DIR", daemon.file("cache")).args([
+                "plugin",
+                "test",
+                &daemon.write("probe.wasm", probe.wasm()),
+            ]),
+            "",
+        )
+    };
+    let entries =
+        || std::fs::read_dir(daemon.file("cache")).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
     test(Probe::default()).says(0, "1 passed");
     let entry = entries().remove(0);
     test(Probe { before_describe: "unreachable", ..Probe::default() }).says(1, "unreachable");
-    let (sound, foreign) = (std::fs::read(&entry).unwrap(), std::fs::read(entries().into_iter().find(|it| *it != entry).unwrap()).unwrap());
+    let (sound, foreign) = (
+        std::fs::read(&entry).unwrap(),
+        std::fs::read(entries().into_iter().find(|it| *it != entry).unwrap()).unwrap(),
+    );
     let flipped = sound.iter().enumerate().map(|(at, byte)| if at % 97 == 50 { !byte } else { *byte }).collect();
     for damaged in [flipped, sound[..sound.len() / 2].to_vec(), Vec::new(), foreign] {
         std::fs::write(&entry, damaged).unwrap();

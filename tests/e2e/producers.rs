@@ -25,12 +25,17 @@ fn examples(producer: &str) -> Vec<Value> {
 
 #[test]
 fn every_bundled_package_passes_its_own_examples() {
-    for package in std::fs::read_dir(checkout().join("corpus")).unwrap().map(|entry| entry.unwrap().path()).filter(|it| it.is_dir()) {
+    for package in std::fs::read_dir(checkout().join("corpus"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|it| it.is_dir())
+    {
         cli(&["corpus", "test", path(&package)]).says(0, " 0 failed");
     }
     let daemon = Daemon::stopped(&[], &[]);
     let rules = "package p version 1\nrelation p()\nexample \"it holds\" on 2026-01-01\n  expect p()";
-    cli(&["corpus", "test", &daemon.write("p.rules", rules)]).says(1, "p.rules:4:10: it holds: answer.truthStatus should be \"TRUE_ONLY\"");
+    cli(&["corpus", "test", &daemon.write("p.rules", rules)])
+        .says(1, "p.rules:4:10: it holds: answer.truthStatus should be \"TRUE_ONLY\"");
 }
 
 #[test]
@@ -41,15 +46,27 @@ fn twelve_producers_give_their_examples_and_share_one_verified_document() {
         let schema = &daemon.get("/openapi.json").ok()["paths"][format!("/v1/tools/{producer}")]["post"];
         assert!(text(&schema["description"]).len() > 80, "{producer}");
         for (index, example) in examples(producer).iter().enumerate() {
-            let captured = daemon.tool("law_capture_answer", &json!({"producer": producer, "request": example["request"]}));
-            assert!(has(&captured["answer"], &example["answer"]), "{producer}: {}: {}", example["name"], captured["answer"]);
+            let captured =
+                daemon.tool("law_capture_answer", &json!({"producer": producer, "request": example["request"]}));
+            assert!(
+                has(&captured["answer"], &example["answer"]),
+                "{producer}: {}: {}",
+                example["name"],
+                captured["answer"]
+            );
             if index == 0 {
-                assert!(captured["view"]["blocks"].as_array().unwrap().iter().any(|it| it["type"] == block), "{producer} has no {block}");
+                assert!(
+                    captured["view"]["blocks"].as_array().unwrap().iter().any(|it| it["type"] == block),
+                    "{producer} has no {block}"
+                );
                 runs.push(json!({"id": producer, "label": example["name"], "producer": producer, "request": example["request"], "producerControl": captured["producerControl"]}));
             }
         }
     }
-    let publication = daemon.publish_prepared(&daemon.tool("law_prepare_answer", &json!({"question": "All twelve?", "producerRuns": runs})), json!({}));
+    let publication = daemon.publish_prepared(
+        &daemon.tool("law_prepare_answer", &json!({"question": "All twelve?", "producerRuns": runs})),
+        json!({}),
+    );
     daemon.verify(&publication).says(0, "all 12 calculations gave the same");
 }
 
@@ -58,21 +75,41 @@ fn every_result_fits_its_schema() {
     let daemon = Daemon::stopped(&[], &[]);
     copy_tree(&checkout().join("corpus"), &daemon.file("packages"));
     let as_case = |producer: &str, example: Value| json!({"name": example["name"], "producer": producer, "request": example["request"]});
-    let cases: Vec<_> = PRODUCERS.iter().flat_map(|(producer, _)| examples(producer).into_iter().map(|example| as_case(producer, example))).collect();
+    let cases: Vec<_> = PRODUCERS
+        .iter()
+        .flat_map(|(producer, _)| examples(producer).into_iter().map(|example| as_case(producer, example)))
+        .collect();
     daemon.write("examples.json", json!(cases).to_string());
-    cli(&["plugin", "test", &daemon.write("law.wasm", std::fs::read(checkout().join("plugins/dist/law.wasm")).unwrap())]).says(0, " 0 failed");
+    cli(&[
+        "plugin",
+        "test",
+        &daemon.write("law.wasm", std::fs::read(checkout().join("plugins/dist/law.wasm")).unwrap()),
+    ])
+    .says(0, " 0 failed");
 }
 
 #[test]
 fn a_saved_case_is_read_from_inside_its_root_and_only_by_the_client() {
     let daemon = Daemon::start();
     let Value::Object(mut case) = question(25) else { unreachable!() };
-    let query: serde_json::Map<_, _> = ["kind", "predicate", "args"].map(|field| case.remove_entry(field).unwrap()).into_iter().collect();
+    let query: serde_json::Map<_, _> =
+        ["kind", "predicate", "args"].map(|field| case.remove_entry(field).unwrap()).into_iter().collect();
     case["package"] = "kz-labour-code@1.0.0".into();
     daemon.write("cases/query.json", json!(query).to_string());
-    let (inside, outside) = (daemon.write("cases/case.json", json!(case).to_string()), daemon.write("outside.json", json!(case).to_string()));
+    let (inside, outside) = (
+        daemon.write("cases/case.json", json!(case).to_string()),
+        daemon.write("outside.json", json!(case).to_string()),
+    );
     std::os::unix::fs::symlink(&outside, daemon.file("cases/link.json")).unwrap();
-    let ask = |case: &str| daemon.cli(&["ask", &daemon.write("cases/ask.json", json!({"case": case, "query": "query.json"}).to_string()), "--producer", "law_case_ask", "--json"]);
+    let ask = |case: &str| {
+        daemon.cli(&[
+            "ask",
+            &daemon.write("cases/ask.json", json!({"case": case, "query": "query.json"}).to_string()),
+            "--producer",
+            "law_case_ask",
+            "--json",
+        ])
+    };
     assert_eq!(ask("case.json").ok().json()["answer"], daemon.tool("law_ask", &question(25))["answer"]);
     for escape in ["../outside.json", "../absent.json", "link.json", &outside] {
         ask(escape).says(1, "case_ask.outside_root");
@@ -98,8 +135,19 @@ fn the_reference_tools_alone_lead_from_plain_words_to_an_answer() {
     let mut request = rules["answer"]["value"]["contract"]["template"].clone();
     daemon.call("law_ask", &request).refused(400, "FACT_ERROR");
     request["legalTime"] = "2026-09-01".into();
-    let minutes = request["facts"].as_array_mut().unwrap().iter_mut().find(|fact| fact["predicate"] == "child_feeding_break_minutes").unwrap();
+    let minutes = request["facts"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|fact| fact["predicate"] == "child_feeding_break_minutes")
+        .unwrap();
     minutes["args"][2] = 25.into();
     let explained = daemon.tool("law_explain", &request);
-    assert!(has(&explained["answer"], &json!({"truthStatus": "TRUE_ONLY", "value": [{}, {}, {"rule": "feeding_break_one_child", "from": [2, 1]}]})), "{explained}");
+    assert!(
+        has(
+            &explained["answer"],
+            &json!({"truthStatus": "TRUE_ONLY", "value": [{}, {}, {"rule": "feeding_break_one_child", "from": [1, 2]}]})
+        ),
+        "{explained}"
+    );
 }

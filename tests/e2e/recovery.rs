@@ -14,7 +14,8 @@ fn flip(path: &std::path::Path, position: usize) {
 
 fn restore(from: &Daemon, flags: &[&str]) -> (Daemon, Ran) {
     let target = Daemon::stopped(&[], &[]);
-    let ran = target.cli(&[&["restore", path(&from.file("backup")), "--keys", path(&from.data.join("keys.json"))], flags].concat());
+    let ran = target
+        .cli(&[&["restore", path(&from.file("backup")), "--keys", path(&from.data.join("keys.json"))], flags].concat());
     (target, ran)
 }
 
@@ -25,7 +26,13 @@ fn damage_is_found_and_never_served() {
     daemon.cli(&["check"]).says(0, "0 problems");
     daemon.stop();
     flip(&daemon.data.join("bodies").join(&damaged.preparation), 500);
-    flip(&daemon.data.join("artifacts").join(answerd_document::Digest::of(fs::read(checkout().join("plugins/dist/law.wasm")).unwrap()).hex()), 9);
+    flip(
+        &daemon
+            .data
+            .join("artifacts")
+            .join(answerd_document::Digest::of(fs::read(checkout().join("plugins/dist/law.wasm")).unwrap()).hex()),
+        9,
+    );
     flip(&daemon.data.join("index/db"), 200);
     let checked = daemon.cli(&["check"]);
     checked.says(1, &format!("the body of {} is missing or damaged", damaged.preparation));
@@ -54,7 +61,8 @@ fn a_backup_is_whole_while_the_daemon_publishes_and_revokes() {
                 daemon.revoke(&daemon.publish("law_ask", &question(minutes))).ok();
             }
         });
-        let backups = ["one", "two", "three"].map(|name| (daemon.cli(&["backup", name]), cli(&["check", "--data", path(&daemon.file(name))])));
+        let backups = ["one", "two", "three"]
+            .map(|name| (daemon.cli(&["backup", name]), cli(&["check", "--data", path(&daemon.file(name))])));
         busy.store(false, std::sync::atomic::Ordering::Relaxed);
         backups.iter().flat_map(|(backup, check)| [backup, check]).for_each(|ran| ran.says(0, "0 problems"));
     });
@@ -82,17 +90,28 @@ fn a_restore_alone_starts_a_new_log_and_reopens_nothing_by_itself() {
     assert_ne!(restored.get("/keys").ok()["origin"], daemon.get("/keys").ok()["origin"]);
     assert!(restored.token != daemon.token && !restored.cli(&["token", "list"]).ok().out.contains("agent"));
     for publication in [&standing, &revoked_later] {
-        assert!(publication.routes().iter().chain([&format!("{}/status", publication.page)]).all(|route| restored.get(route).status != 200));
+        assert!(
+            publication
+                .routes()
+                .iter()
+                .chain([&format!("{}/status", publication.page)])
+                .all(|route| restored.get(route).status != 200)
+        );
     }
     restored.call("law_publish_answer", &json!({"preparationId": draft["preparationId"]})).refused(410, "GONE");
 
     restored.cli(&["release", "--all"]).says(2, "--mirror");
-    assert!(has(&restored.cli(&["release", "--all", "--mirror", &mirror, "--json"]).ok().json(), &json!({"released": 1, "revoked": 1})));
+    assert!(has(
+        &restored.cli(&["release", "--all", "--mirror", &mirror, "--json"]).ok().json(),
+        &json!({"released": 1, "revoked": 1})
+    ));
     restored.verify(&standing).ok();
     restored.verify(&revoked_later).says(4, "revoked_before_restore");
     cli(&["verify", &restored.write("bundle.zip", restored.download(&standing)), "--trust", &old_trust]).ok();
     restored.revoke(&standing).ok();
-    restored.cli(&["restore", path(&daemon.file("backup")), "--keys", path(&daemon.data.join("keys.json"))]).says(1, "holds the lock");
+    restored
+        .cli(&["restore", path(&daemon.file("backup")), "--keys", path(&daemon.data.join("keys.json"))])
+        .says(1, "holds the lock");
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::support::*;
 
 /// The calculations and checks that the refusal names.
 fn mismatches(daemon: &Daemon, calculations: &[Value]) -> Vec<String> {
-    let error = daemon.call("law_prepare_answer", &json!({"question": "?", "calculations": calculations})).refused(409, "REPLAY_MISMATCH");
+    let error = daemon
+        .call("law_prepare_answer", &json!({"question": "?", "calculations": calculations}))
+        .refused(409, "REPLAY_MISMATCH");
     assert!(daemon.count("prepared") == 0 && std::fs::read_dir(daemon.data.join("bodies")).unwrap().count() == 0);
     let all = error["mismatches"].as_array().unwrap();
     assert!(all.iter().all(|it| it["expected"] != it["actual"]));
@@ -18,7 +20,8 @@ fn mismatches(daemon: &Daemon, calculations: &[Value]) -> Vec<String> {
 #[test]
 fn any_one_change_rejects_the_whole_document_and_is_named() {
     let daemon = Daemon::start();
-    let twelve: Vec<_> = (0..12).map(|index| calculation(&index.to_string(), &daemon.tool("law_ask", &question(20 + index)))).collect();
+    let twelve: Vec<_> =
+        (0..12).map(|index| calculation(&index.to_string(), &daemon.tool("law_ask", &question(20 + index)))).collect();
     let changed = |pointer: &str, value: Value| {
         let mut calculations = twelve.clone();
         *calculations[7].pointer_mut(pointer).unwrap() = value;
@@ -32,8 +35,13 @@ fn any_one_change_rejects_the_whole_document_and_is_named() {
         assert_eq!(changed(&format!("/replayControl/checks/{check}"), other()), [format!("7 {check}")]);
     }
     let thirteen = [&twelve[..], &[calculation("12", &daemon.tool("law_ask", &question(1)))]].concat();
-    daemon.call("law_prepare_answer", &json!({"question": "?", "calculations": thirteen})).refused(400, "INVALID_INPUT");
-    assert_eq!(daemon.tool("law_prepare_answer", &json!({"question": "?", "calculations": twelve}))["calculationCount"], 12);
+    daemon
+        .call("law_prepare_answer", &json!({"question": "?", "calculations": thirteen}))
+        .refused(400, "INVALID_INPUT");
+    assert_eq!(
+        daemon.tool("law_prepare_answer", &json!({"question": "?", "calculations": twelve}))["calculationCount"],
+        12
+    );
 }
 
 #[test]
@@ -47,7 +55,11 @@ fn hashes_that_agree_with_each_other_and_with_an_invented_result_are_rejected() 
     let (mut real, wished) = (with_proof(25), with_proof(30));
     let control: answerd_document::Control = serde_json::from_value(real["replayControl"].clone()).unwrap();
     let hashes = |reply: &Value| {
-        let response = Response { result: reply["evaluation"].clone(), answer: reply["answer"].clone(), view: reply["view"].clone() };
+        let response = Response {
+            result: reply["evaluation"].clone(),
+            answer: reply["answer"].clone(),
+            view: reply["view"].clone(),
+        };
         Checks::of(&question(25), control.checks.code_hash, control.checks.program_hash, &response)
     };
     assert_eq!(hashes(&real), (control.checks, control.response_hash));
@@ -60,7 +72,10 @@ fn hashes_that_agree_with_each_other_and_with_an_invented_result_are_rejected() 
 fn a_package_or_plugin_that_changed_since_the_ask_is_named() {
     let daemon = Daemon::start();
     Probe::default().add(&daemon, &[]).ok();
-    let calculations = [calculation("law", &daemon.tool("law_ask", &question(25))), calculation("probe", &daemon.tool("probe", &does('g')))];
+    let calculations = [
+        calculation("law", &daemon.tool("law_ask", &question(25))),
+        calculation("probe", &daemon.tool("probe", &does('g'))),
+    ];
     copy_tree(&checkout().join("corpus/kz-labour-code"), &daemon.file("changed"));
     daemon.write("changed/notes.txt", "a resource that no rule reads");
     daemon.cli(&["corpus", "add", "changed", "--replace"]).ok();

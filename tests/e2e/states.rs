@@ -17,7 +17,12 @@ fn by_id(id: &str) -> Value {
 /// Whatever the method and the conditions.
 fn assert_closed(daemon: &Daemon, routes: &[String]) {
     for route in routes {
-        for (method, header) in [("GET", None), ("HEAD", None), ("GET", Some(("range", "bytes=0-99"))), ("GET", Some(("if-none-match", "*")))] {
+        for (method, header) in [
+            ("GET", None),
+            ("HEAD", None),
+            ("GET", Some(("range", "bytes=0-99"))),
+            ("GET", Some(("if-none-match", "*"))),
+        ] {
             let reply = request(method, &format!("{}{route}", daemon.url), header.as_slice(), b"").unwrap();
             assert_eq!((reply.status, reply.header("cache-control")), (410, "no-store"), "{method} {route}");
             assert!(!reply.text().contains(MARKER));
@@ -45,9 +50,12 @@ fn a_preparation_is_open_until_it_is_discarded() {
 fn time_closes_with_the_sweep_off() {
     let daemon = Daemon::with(&["--preview-ttl", "4s", "--sweep", "off"], &[]);
     let lasting = daemon.publish("law_ask", &question(25));
-    let expiring = daemon.publish_prepared(&daemon.prepare("law_ask", &question_about(MARKER)), json!({"ttlSeconds": 1}));
+    let expiring =
+        daemon.publish_prepared(&daemon.prepare("law_ask", &question_about(MARKER)), json!({"ttlSeconds": 1}));
     let lapsing = daemon.prepare("law_ask", &question(26));
-    eventually("the previews end", || daemon.get(&preview(&lapsing)).status == 410 && daemon.get(&expiring.page).status == 410);
+    eventually("the previews end", || {
+        daemon.get(&preview(&lapsing)).status == 410 && daemon.get(&expiring.page).status == 410
+    });
     assert_closed(&daemon, &[&expiring.routes()[..], &[preview(&lapsing), lasting.preview.clone()]].concat());
     assert_eq!((daemon.count("expired"), daemon.count("lapsed")), (0, 0));
     for id in [text(&lapsing["preparationId"]), &expiring.preparation] {
@@ -55,9 +63,15 @@ fn time_closes_with_the_sweep_off() {
     }
 
     assert_eq!(daemon.get(&lasting.page).status, 200);
-    assert!(has(&daemon.tool("law_publish_answer", &by_id(&lasting.preparation)), &json!({"publicId": lasting.id, "revoked": false})));
+    assert!(has(
+        &daemon.tool("law_publish_answer", &by_id(&lasting.preparation)),
+        &json!({"publicId": lasting.id, "revoked": false})
+    ));
     assert_eq!(daemon.revoke(&expiring).ok()["state"], "expired");
-    assert_eq!((daemon.get(&format!("{}/status", expiring.page)).ok()["state"].as_str(), daemon.count("revoked")), (Some("expired"), 0));
+    assert_eq!(
+        (daemon.get(&format!("{}/status", expiring.page)).ok()["state"].as_str(), daemon.count("revoked")),
+        (Some("expired"), 0)
+    );
     daemon.verify(&expiring).says(4, "expired");
 }
 
@@ -79,24 +93,37 @@ fn the_sweep_records_and_erases_what_time_has_closed_and_nothing_else() {
 #[test]
 fn revoking_closes_every_route_and_leaves_no_trace_to_test_a_guess_against() {
     let mut daemon = Daemon::with(&["--sweep", "off"], &[]);
-    let (asked, prepared) = (daemon.tool("law_ask", &question_about(MARKER)), daemon.prepare("law_ask", &question_about(MARKER)));
+    let (asked, prepared) =
+        (daemon.tool("law_ask", &question_about(MARKER)), daemon.prepare("law_ask", &question_about(MARKER)));
     let publication = daemon.publish_prepared(&prepared, json!({}));
     assert!(publication.routes().iter().all(|route| daemon.get(route).status == 200));
     daemon.call("law_discard_preparation", &by_id(&publication.preparation)).refused(409, "ALREADY_PUBLISHED");
 
-    let wrong = [Publication { secret: "revoke_0".into(), ..publication.clone() }, Publication { id: "0".repeat(32), ..publication.clone() }];
+    let wrong = [
+        Publication { secret: "revoke_0".into(), ..publication.clone() },
+        Publication { id: "0".repeat(32), ..publication.clone() },
+    ];
     let [wrong_secret, unknown_id] = wrong.map(|it| daemon.revoke(&it).refused(404, "NOT_FOUND"));
     assert_eq!(wrong_secret, unknown_id);
     for _ in 0..2 {
         assert_eq!(daemon.revoke(&publication).ok()["revoked"], true);
     }
     assert_closed(&daemon, &publication.routes());
-    assert_eq!((daemon.get(&format!("{}/status", publication.page)).ok()["state"].as_str(), daemon.leaves()), (Some("revoked"), 2));
+    assert_eq!(
+        (daemon.get(&format!("{}/status", publication.page)).ok()["state"].as_str(), daemon.leaves()),
+        (Some("revoked"), 2)
+    );
     assert_eq!(daemon.get(&format!("/a/{}", "0".repeat(32))).status, 404);
 
     daemon.stop();
     let control = &asked["replayControl"];
-    let hashes = [&prepared["contentHash"], &control["responseHash"], &control["checks"]["caseHash"], &control["checks"]["resultHash"]].map(|it| &text(it)[7..]);
+    let hashes = [
+        &prepared["contentHash"],
+        &control["responseHash"],
+        &control["checks"]["caseHash"],
+        &control["checks"]["resultHash"],
+    ]
+    .map(|it| &text(it)[7..]);
     let log = hex::encode(std::fs::read(daemon.data.join("log/events")).unwrap());
     for trace in hashes.into_iter().chain([MARKER, &publication.secret[7..], &publication.preview[3..]]) {
         assert!(!folder_holds(&daemon.data, trace) && !log.contains(trace), "{trace}");
@@ -110,9 +137,11 @@ fn a_repeated_publish_gives_one_address_one_secret_and_one_leaf() {
     let mut daemon = Daemon::start();
     let prepared = daemon.prepare("law_ask", &question(25));
     let arguments = json!({"preparationId": prepared["preparationId"], "ttlSeconds": 3600});
-    let identity = |reply: Value| ["publicId", "revokeSecret", "publishedAt", "expiresAt"].map(|field| reply[field].clone());
+    let identity =
+        |reply: Value| ["publicId", "revokeSecret", "publishedAt", "expiresAt"].map(|field| reply[field].clone());
     let first: Vec<_> = std::thread::scope(|scope| {
-        let calls: Vec<_> = (0..8).map(|_| scope.spawn(|| identity(daemon.tool("law_publish_answer", &arguments)))).collect();
+        let calls: Vec<_> =
+            (0..8).map(|_| scope.spawn(|| identity(daemon.tool("law_publish_answer", &arguments)))).collect();
         calls.into_iter().map(|call| call.join().unwrap()).collect()
     });
     daemon.kill();
@@ -128,7 +157,10 @@ fn a_repeated_publish_gives_one_address_one_secret_and_one_leaf() {
     let publication = Publication::new(&prepared, &again);
     daemon.revoke(&publication).ok();
     let after = daemon.tool("law_publish_answer", &arguments);
-    assert_eq!((after["revoked"].clone(), identity(after), daemon.get(&publication.page).status), (true.into(), identity(again), 410));
+    assert_eq!(
+        (after["revoked"].clone(), identity(after), daemon.get(&publication.page).status),
+        (true.into(), identity(again), 410)
+    );
 }
 
 #[test]

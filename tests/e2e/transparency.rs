@@ -20,16 +20,26 @@ fn every_download_proves_its_leaf_while_others_publish() {
             let daemon = &daemon;
             scope.spawn(move || {
                 for round in 0..4 {
-                    let bundle = Bundle::from_zip(&daemon.download(&daemon.publish("law_ask", &question(thread * 10 + round)))).unwrap();
-                    let statement = Statement::parse(&bundle.envelope.open(Statement::PAYLOAD_TYPE, &bundle.key).unwrap()).unwrap();
-                    Proof::parse(&bundle.proof).unwrap().check(&statement.leaf(), &statement.origin, &bundle.key).unwrap();
+                    let bundle =
+                        Bundle::from_zip(&daemon.download(&daemon.publish("law_ask", &question(thread * 10 + round))))
+                            .unwrap();
+                    let statement =
+                        Statement::parse(&bundle.envelope.open(Statement::PAYLOAD_TYPE, &bundle.key).unwrap()).unwrap();
+                    Proof::parse(&bundle.proof)
+                        .unwrap()
+                        .check(&statement.leaf(), &statement.origin, &bundle.key)
+                        .unwrap();
                 }
             });
         }
     });
     let last = daemon.publish("law_ask", &question(99));
     let entries = daemon.get("/log/tile/entries/000.p/17").text();
-    assert!(entries.matches("\"kind\":\"publish\"").count() == 17 && !entries.contains(&last.id) && !entries.contains("employee"));
+    assert!(
+        entries.matches("\"kind\":\"publish\"").count() == 17
+            && !entries.contains(&last.id)
+            && !entries.contains("employee")
+    );
     assert_eq!([daemon.get("/log/tile/0/000.p/18").status, daemon.get("/log/tile/0/000").status], [404, 404]);
 }
 
@@ -66,10 +76,13 @@ fn verify_through(page: &str, answer: impl Fn(&str) -> Vec<u8> + Sync) -> Ran {
     std::thread::scope(|scope| {
         scope.spawn(|| {
             for mut stream in listener.incoming().flatten() {
-                let head: Vec<_> = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+                let head: Vec<_> =
+                    BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
                 let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return };
                 let body = answer(path);
-                write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len()).and_then(|()| stream.write_all(&body)).unwrap();
+                write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len())
+                    .and_then(|()| stream.write_all(&body))
+                    .unwrap();
             }
         });
         let ran = cli(&["verify", &format!("http://{address}{page}")]);
@@ -83,7 +96,8 @@ fn verify_through(page: &str, answer: impl Fn(&str) -> Vec<u8> + Sync) -> Ran {
 fn a_site_cannot_pass_off_an_old_status_or_another_document() {
     let daemon = Daemon::start();
     let [revoked, standing] = [25, 26].map(|minutes| daemon.publish("law_ask", &question(minutes)));
-    let (old_zip, old_status) = (daemon.download(&revoked), daemon.get(&format!("{}/status?nonce=00", revoked.page)).body);
+    let (old_zip, old_status) =
+        (daemon.download(&revoked), daemon.get(&format!("{}/status?nonce=00", revoked.page)).body);
     daemon.revoke(&revoked).ok();
     let site = |status: &(dyn Fn(&str) -> Vec<u8> + Sync)| {
         verify_through(&revoked.page, |path| match path {
@@ -95,7 +109,8 @@ fn a_site_cannot_pass_off_an_old_status_or_another_document() {
     site(&|path| daemon.get(path).body).says(4, "revoked at");
     site(&|_| old_status.clone()).says(1, "an old reply");
     site(&|path| daemon.get(&path.replace(&revoked.id, &standing.id)).body).says(1, "another publication");
-    verify_through(&revoked.page, |path| daemon.get(&path.replace(&revoked.id, &standing.id)).body).says(1, "signed for another address");
+    verify_through(&revoked.page, |path| daemon.get(&path.replace(&revoked.id, &standing.id)).body)
+        .says(1, "signed for another address");
 }
 
 #[test]

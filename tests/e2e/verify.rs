@@ -2,7 +2,9 @@
 
 use answerd_document::tlog::{Checkpoint, Proof, leaf_hash};
 use answerd_document::verify::{NoReplay, Outcome, PackageFiles, Replay, Verifier};
-use answerd_document::{Artifacts, Bundle, Calculation, Digest, Document, Envelope, Instant, Response, SigningKey, Statement, TrustFile};
+use answerd_document::{
+    Artifacts, Bundle, Calculation, Digest, Document, Envelope, Instant, Response, SigningKey, Statement, TrustFile,
+};
 use serde_json::json;
 
 use crate::support::*;
@@ -19,7 +21,12 @@ impl Case {
         let daemon = Daemon::start();
         daemon.publish("law_ask", &question(1));
         let publication = daemon.publish("law_ask", &question(25));
-        Self { bundle: Bundle::from_zip(&daemon.download(&publication)).unwrap(), trust: daemon.trust_file("keys.json"), daemon, publication }
+        Self {
+            bundle: Bundle::from_zip(&daemon.download(&publication)).unwrap(),
+            trust: daemon.trust_file("keys.json"),
+            daemon,
+            publication,
+        }
     }
 
     fn check(&self, zip: &[u8]) -> Ran {
@@ -41,11 +48,24 @@ impl Case {
     }
 
     fn sign(&self, key: &SigningKey, answer: Vec<u8>) -> Vec<u8> {
-        let signed = Statement::parse(&self.bundle.envelope.open(Statement::PAYLOAD_TYPE, &self.bundle.key).unwrap()).unwrap();
+        let signed =
+            Statement::parse(&self.bundle.envelope.open(Statement::PAYLOAD_TYPE, &self.bundle.key).unwrap()).unwrap();
         let statement = Statement { document: Digest::of(&answer), ..signed };
-        let checkpoint = Checkpoint { origin: statement.origin.clone(), size: 1, root: leaf_hash(&statement.leaf().to_bytes()) }.sign(key);
-        let (envelope, proof) = (Envelope::sign(Statement::PAYLOAD_TYPE, &statement.to_bytes(), key), Proof { index: 0, path: Vec::new(), checkpoint });
-        Bundle { answer, envelope, key: key.verifying_key(), proof: proof.to_string(), artifacts: self.bundle.artifacts.clone() }.to_zip()
+        let checkpoint =
+            Checkpoint { origin: statement.origin.clone(), size: 1, root: leaf_hash(&statement.leaf().to_bytes()) }
+                .sign(key);
+        let (envelope, proof) = (
+            Envelope::sign(Statement::PAYLOAD_TYPE, &statement.to_bytes(), key),
+            Proof { index: 0, path: Vec::new(), checkpoint },
+        );
+        Bundle {
+            answer,
+            envelope,
+            key: key.verifying_key(),
+            proof: proof.to_string(),
+            artifacts: self.bundle.artifacts.clone(),
+        }
+        .to_zip()
     }
 }
 
@@ -55,18 +75,27 @@ fn a_bundle_verifies_alone_as_a_zip_or_a_folder() {
     let zip = case.daemon.download(&case.publication);
     case.daemon.stop();
     let ran = case.check(&zip).ok();
-    let lines: Vec<_> = ran.out.lines().take(5).map(|line| line.split_whitespace().take(2).collect::<Vec<_>>().join(" ")).collect();
+    let lines: Vec<_> =
+        ran.out.lines().take(5).map(|line| line.split_whitespace().take(2).collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(lines, ["intact ok", "signer ok", "logged ok", "re-executed ok", "standing unknown"]);
     ran.says(0, "revocation is unknown");
     assert_eq!(ran.out.matches("bundled with this release").count(), 2);
 
     let files = unzip(&zip);
     let calculation = Document::parse(&case.bundle.answer).unwrap().content.calculations.remove(0);
-    assert!(calculation.packages[0].files.0.values().chain([&calculation.plugin.hash]).all(|it| files.contains_key(&format!("artifacts/{}", it.hex()))));
+    assert!(
+        calculation.packages[0]
+            .files
+            .0
+            .values()
+            .chain([&calculation.plugin.hash])
+            .all(|it| files.contains_key(&format!("artifacts/{}", it.hex())))
+    );
     write_tree(&case.daemon.file("Downloads/answer (1)"), &files);
     case.daemon.write("Downloads/.DS_Store", "");
     case.daemon.write("Downloads/__MACOSX/._answer.json", "");
-    let bare = run(answerd().env_clear().args(["verify", path(&case.daemon.file("Downloads")), "--trust", &case.trust]), "");
+    let bare =
+        run(answerd().env_clear().args(["verify", path(&case.daemon.file("Downloads")), "--trust", &case.trust]), "");
     assert_eq!(bare.ok().out, ran.out);
 
     cli(&["verify", path(&case.daemon.file("bundle.zip"))]).says(3, "comes from the bundle itself");
@@ -87,8 +116,18 @@ fn changing_any_signed_byte_fails() {
     }
     let case = Case::new();
     let trust = TrustFile::parse(&std::fs::read(&case.trust).unwrap()).unwrap();
-    let verifier = Verifier { trust: Some(&trust), now: Instant::default(), site: None, with: &case.bundle.artifacts, bundled: &[], replay: &Echo };
-    let fails = |files: Files| Bundle::from_files(files).map_or(true, |bundle| answerd_document::verify::verify(&bundle, &verifier).exit_code() == 1);
+    let verifier = Verifier {
+        trust: Some(&trust),
+        now: Instant::default(),
+        site: None,
+        with: &case.bundle.artifacts,
+        bundled: &[],
+        replay: &Echo,
+    };
+    let fails = |files: Files| {
+        Bundle::from_files(files)
+            .map_or(true, |bundle| answerd_document::verify::verify(&bundle, &verifier).exit_code() == 1)
+    };
     let parts = unzip(&Bundle { artifacts: Artifacts::default(), ..case.bundle.clone() }.to_zip());
     assert_eq!(answerd_document::verify::verify(&case.bundle, &verifier).signer.outcome, Outcome::Ok);
     assert!(!fails(parts.clone()));
@@ -133,7 +172,9 @@ fn a_valid_signature_does_not_make_a_false_answer_pass() {
 #[test]
 fn a_repeated_key_or_name_is_refused_by_name() {
     let case = Case::new();
-    let doubled = String::from_utf8(case.bundle.answer.clone()).unwrap().replace("\"question\":", "\"question\":\"Another?\",\"question\":");
+    let doubled = String::from_utf8(case.bundle.answer.clone())
+        .unwrap()
+        .replace("\"question\":", "\"question\":\"Another?\",\"question\":");
     case.check(&case.sign(&case.own_key(), doubled.into())).says(1, "\"question\" is repeated");
     let mut files = unzip(&case.bundle.to_zip());
     files.insert("answer.jsoX".into(), b"{}".into());

@@ -41,7 +41,9 @@ class Daemon:
     def cli(self, *arguments):
         """Gives what a successful command printed."""
         command = [self.binary, "--data", self.data, *arguments]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, check=False)
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, check=False
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 

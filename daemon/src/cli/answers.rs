@@ -120,7 +120,9 @@ impl Ask {
     pub async fn run(self, context: &Context) -> Result<()> {
         let is_default = self.producer == bundled::DEMO.0;
         self.ask(context).await.map_err(|error| match error.downcast_ref::<Error>() {
-            Some(refusal) if is_default && refusal.code() == Code::InvalidInput => {
+            Some(refusal)
+                if is_default && refusal.code() == Code::InvalidInput && refusal.0.message.contains(" field ") =>
+            {
                 error.context(format!("as a request of {} (--producer names another)", bundled::DEMO.0))
             }
             _ => error,

@@ -19,12 +19,16 @@ use crate::files;
 const TARGET: &str = "wasm32-unknown-unknown";
 const EXAMPLES: &str = "examples.json";
 
+const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super \
+    trait true try type typeof unsafe unsized use virtual where while yield";
+
 static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sdk/plugin/src");
 const PROJECT: [(&str, &str); 5] = [
     ("Cargo.toml", include_str!("../../scaffold/Cargo.toml.in")),
     ("src/lib.rs", include_str!("../../scaffold/lib.rs.in")),
     (EXAMPLES, include_str!("../../scaffold/examples.json.in")),
-    (".gitignore", "/target\n"),
+    (".gitignore", "/target\n/*.wasm\n"),
     ("sdk/Cargo.toml", include_str!("../../../sdk/plugin/Cargo.toml")),
 ];
 
@@ -36,6 +40,9 @@ pub fn new(context: &Context, name: &str) -> Result<()> {
         return Err(usage(anyhow!(
             "a plugin's name is up to 64 lowercase letters, digits, dashes and underscores, and not that of a built-in tool"
         )));
+    }
+    if KEYWORDS.split(' ').any(|keyword| keyword == producer) {
+        return Err(usage(anyhow!("{name} is a keyword of Rust, so no function can have that name; choose another")));
     }
     fs::create_dir(folder).with_context(|| format!("cannot create the folder {name}"))?;
     fs::create_dir_all(folder.join("sdk/src")).and_then(|()| fs::create_dir(folder.join("src")))?;

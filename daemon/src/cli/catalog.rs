@@ -156,7 +156,7 @@ async fn install(context: &Context, install: Install, uploads: Vec<(PathBuf, Vec
             out.line(format_args!("Ask it with: answerd ask FILE --producer {producer}"));
         }
         if added.iter().any(|it| !it.shared) {
-            out.line("It is not shared: bundles carry its hashes only, and verifiers need it with --with. --share changes that.");
+            out.line("Not shared: bundles carry only the hashes, so verifiers need the files, with --with. --share changes that.");
         }
     })
 }

@@ -8,15 +8,20 @@ mod openapi;
 mod public;
 mod server;
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
+use answerd_storage::PublicId;
 pub use api::{CONFIRMED, MCP_CALL};
 use axum::Router;
 use axum::extract::{MatchedPath, Request};
 use axum::http::header::{self, HeaderName, HeaderValue};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
+use hyper::body::Incoming;
+use hyper::service::Service as _;
+use hyper_util::service::TowerToHyperService;
 use serde::Serialize;
 pub use server::serve;
 use tokio::sync::Semaphore;
@@ -42,7 +47,26 @@ pub struct Front {
 
 type State = axum::extract::State<Arc<Front>>;
 
-fn router(service: Arc<Service>) -> Router {
+const PAGE: &str = "/a/{publicId}";
+
+#[derive(Clone)]
+struct Routes {
+    front: Arc<Front>,
+    router: TowerToHyperService<Router>,
+}
+
+impl Routes {
+    /// Most requests read a page, and the router would cost them more than the page does, so they go around it.
+    async fn answer(self, request: Request<Incoming>) -> Result<Response, Infallible> {
+        let id = request.uri().path().strip_prefix("/a/").filter(|id| id.parse::<PublicId>().is_ok());
+        match id.filter(|_| request.method() == Method::GET) {
+            Some(id) => Ok(finish(PAGE, self.front.page(id, request.headers()).await)),
+            None => self.router.call(request).await,
+        }
+    }
+}
+
+fn routes(service: Arc<Service>) -> Routes {
     let origin = url::Url::parse(&service.base_url).expect("the public URL was checked").origin().ascii_serialization();
     let policy = format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self' {origin}; style-src 'self'; \
@@ -57,7 +81,7 @@ fn router(service: Arc<Service>) -> Router {
     });
     let routes = [
         ("/", get(public::home)),
-        ("/a/{publicId}", get(public::page)),
+        (PAGE, get(public::page)),
         ("/a/{publicId}/answer.json", get(public::answer)),
         ("/a/{publicId}/download", get(public::download)),
         ("/a/{publicId}/status", get(public::status)),
@@ -90,13 +114,16 @@ fn router(service: Arc<Service>) -> Router {
         }
         router = router.route(path, handlers);
     }
-    router.fallback(public::unknown).layer(axum::middleware::from_fn(finish)).with_state(front)
+    let finished = async |route: Option<MatchedPath>, response| {
+        finish(route.as_ref().map_or("other", MatchedPath::as_str), response)
+    };
+    let router = router.fallback(public::unknown).layer(axum::middleware::map_response(finished));
+    Routes { router: TowerToHyperService::new(router.with_state(front.clone())), front }
 }
 
 /// Only the route's template is logged and counted, since the path itself may be a capability.
-async fn finish(route: Option<MatchedPath>, request: Request, next: axum::middleware::Next) -> Response {
-    let mut response = next.run(request).await;
-    let (route, status) = (route.as_ref().map_or("other", MatchedPath::as_str), response.status());
+fn finish(route: &str, mut response: Response) -> Response {
+    let status = response.status();
     tracing::debug!(route, status = status.as_u16(), "request");
     METRICS.request(route, status.as_str());
     let headers = response.headers_mut();

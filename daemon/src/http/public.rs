@@ -16,29 +16,7 @@ use crate::runner::sized;
 use crate::tools::Call;
 
 pub async fn page(front: State, Path(id): Path<String>, headers: HeaderMap) -> Response {
-    let read = async {
-        let record = front.service.open_publication(&id).await?;
-        let publication = record.publication.as_ref().ok_or(Closed::Unknown)?;
-        let page = match front.service.pages.get(record.id) {
-            Some(page) => page,
-            None => {
-                let standing = Standing::Published {
-                    id: publication.public_id,
-                    at: publication.at,
-                    until: publication.expires_at(),
-                };
-                let page = front.render(&record, standing).await?;
-                front.service.pages.keep(record.id, page.clone());
-                page
-            }
-        };
-        let mut response = front.html(page);
-        response
-            .headers_mut()
-            .extend(publication.options.indexable.then_some((ROBOTS, HeaderValue::from_static("all"))));
-        Ok(response)
-    };
-    read.await.unwrap_or_else(|why| front.closed(&headers, why))
+    front.page(&id, &headers).await
 }
 
 pub async fn preview(front: State, Path(token): Path<String>, headers: HeaderMap) -> Response {
@@ -138,6 +116,33 @@ pub async fn unknown(front: State, headers: HeaderMap) -> Response {
 }
 
 impl Front {
+    pub(super) async fn page(&self, id: &str, headers: &HeaderMap) -> Response {
+        let read = async {
+            let record = self.service.open_publication(id).await?;
+            let publication = record.publication.as_ref().ok_or(Closed::Unknown)?;
+            let page = match self.service.pages.get(record.id) {
+                Some(page) => page,
+                None => {
+                    let standing = Standing::Published {
+                        id: publication.public_id,
+                        at: publication.at,
+                        until: publication.expires_at(),
+                    };
+                    // Boxed, so that a cached page does not pay for the size of this future.
+                    let page = Box::pin(self.render(&record, standing)).await?;
+                    self.service.pages.keep(record.id, page.clone());
+                    page
+                }
+            };
+            let mut response = self.html(page);
+            response
+                .headers_mut()
+                .extend(publication.options.indexable.then_some((ROBOTS, HeaderValue::from_static("all"))));
+            Ok(response)
+        };
+        read.await.unwrap_or_else(|why| self.closed(headers, why))
+    }
+
     async fn render(&self, record: &Record, standing: Standing) -> Result<Bytes, Closed> {
         let document = self.service.open_document(record).await?;
         let page = sized(record.size as usize, || {

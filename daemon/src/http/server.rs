@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper::server::conn::http1;
+use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
-use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
@@ -16,7 +16,7 @@ use crate::service::Service;
 /// Serves until `stop`, and then lets the calls under way finish.
 pub async fn serve(service: Arc<Service>, listener: TcpListener, stop: impl Future<Output = ()>) {
     let limits = service.config.limits.clone();
-    let router = super::router(service);
+    let routes = super::routes(service);
     let (open, graceful) = (Arc::new(Semaphore::new(limits.connections)), GracefulShutdown::new());
     let mut http = http1::Builder::new();
     // The wait for a request's head also covers a kept-alive connection that says nothing.
@@ -42,8 +42,9 @@ pub async fn serve(service: Arc<Service>, listener: TcpListener, stop: impl Futu
         // Ends a connection whose peer stops reading.
         #[cfg(target_os = "linux")]
         let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(limits.idle_time));
-        let connection =
-            graceful.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone())));
+        let routes = routes.clone();
+        let answer = service_fn(move |request| routes.clone().answer(request));
+        let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), answer));
         tokio::spawn(async move {
             // A connection's failure is its peer's affair.
             let _ = connection.await;

@@ -32,7 +32,8 @@ pub fn screen(bytes: Vec<u8>) -> Result<Screened, Value> {
         }
         Ok(message) => {
             let id = message.get("method").and(message.get("id")).map(Value::to_string);
-            let cancels = (message["method"] == "notifications/cancelled").then(|| message["params"]["requestId"].to_string());
+            let cancels =
+                (message["method"] == "notifications/cancelled").then(|| message["params"]["requestId"].to_string());
             return Ok(Screened { bytes, id, cancels });
         }
         Err(problem) => Error::from(problem),

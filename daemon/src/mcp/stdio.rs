@@ -89,7 +89,10 @@ impl Local {
         }
         let mut arguments = arguments?;
         self.inline(name, &mut arguments)?;
-        let (asker, limit) = (Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner }, self.config.limits.call_time);
+        let (asker, limit) = (
+            Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner },
+            self.config.limits.call_time,
+        );
         tokio::time::timeout(limit, asker.call(tool, arguments)).await.unwrap_or_else(|_| Err(Error::timeout(limit)))
     }
 

@@ -153,6 +153,8 @@ fn read_newer_log(path: &Path) -> Result<Reader> {
         bail!("a daemon is still writing that log; two would fork it");
     } else if data.join(CHECKPOINT_FILE).exists() {
         bail!("that is a backup's log, which lacks whatever came after it; restore without --log");
+    } else if embedded::is_copy(&data) {
+        bail!("that store has moved, so its log lacks whatever came after; restore without --log");
     }
     let log = Reader::at_rest(&folder)?;
     ensure!(log.has_mark()?, "that log has no head file, so nothing shows that it is complete; restore without --log");

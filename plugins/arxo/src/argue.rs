@@ -57,6 +57,13 @@ pub fn law_argue(arxo: &Arxo, request: ArgueRequest) -> Result<Reply<Document>> 
             ),
         );
     }
+    let stated: BTreeSet<_> = checked.facts.iter().collect();
+    if stated.iter().any(|&fact| fact.negated && stated.contains(&Ground { negated: false, ..fact.clone() })) {
+        view = view.notice("CONTRADICTORY_FACTS", "The case both states and denies a fact. The engine lets neither attack the other, so arguments that rest on one of them stand unchallenged.");
+    }
+    if stated.contains(&goal) {
+        view = language.given_as_fact(view);
+    }
     let shown = relevant(graph);
     let view = debate(issues::add(view, &evaluation, words, &checked), graph, &shown, words);
     let fact = |index: usize| canon.ground_literal(&checked.facts[index], &request.case.facts[index].args);

@@ -123,19 +123,20 @@ fn read(question: &Question, subject: &Value, evaluation: &Evaluation, truth: Op
             let values = value.as_array().map_or(&[][..], Vec::as_slice);
             let shown = language.shorten(values.iter().map(|it| Step::new(words.term(it))), values.len());
             let found = shown.iter().map(|step| &*step.text).collect::<Vec<_>>().join(", ");
+            let about = words.term(&with_gap(subject));
             let (verdict, mark) = match values {
                 [] => (
                     say!(
                         language,
-                        "No value of x0 is established for: {about}.",
-                        "Значение x0 не установлено: {about}.",
-                        "Kein Wert von x0 steht fest für: {about}."
+                        "Nothing is established for: {about}.",
+                        "Ничего не установлено: {about}.",
+                        "Nichts steht fest für: {about}."
                     ),
-                    Mark::Unknown,
+                    Some(Mark::Unknown),
                 ),
-                _ => (format!("{}: x0 = {found}.", capitalize(&about)), Mark::Yes),
+                _ => (format!("{}: {found}.", capitalize(&about)), None),
             };
-            plain(verdict, Some(mark), Some(values.iter().map(|it| words.plain(it)).collect()))
+            plain(verdict, mark, Some(values.iter().map(|it| words.plain(it)).collect()))
         }
         (Question::Deadline { date, days, unit }, _) if value.is_string() => {
             let period = language.value(&answerd_law_ask::Value::Amount(i64::from(*days).into(), unit.name().into()));
@@ -151,6 +152,14 @@ fn read(question: &Question, subject: &Value, evaluation: &Evaluation, truth: Op
             None,
         ),
     }
+}
+
+/// The literal with a gap in the place that is asked for.
+fn with_gap(literal: &Value) -> Value {
+    let mut literal = literal.clone();
+    let args = literal["args"].as_array_mut().into_iter().flatten();
+    args.filter(|argument| argument["kind"] == "var").for_each(|argument| argument["kind"] = "wildcard".into());
+    literal
 }
 
 fn judged(truth: Truth, about: &str, words: Words) -> String {
@@ -257,7 +266,12 @@ fn explain(
             return Step::new(say!(language, "Set aside: {text}", "Не применяется: {text}", "Verdrängt: {text}"))
                 .mark(Mark::No);
         };
-        let note = format!("{} · {}", rule.label(language), canon.citation(rule, language));
+        let citation = canon.citation(rule, language);
+        let note = if rule.label(language) == said(node) {
+            citation
+        } else {
+            format!("{} · {citation}", rule.label(language))
+        };
         let text = if rule.strength == "defeater" {
             say!(language, "An exception to: ", "Исключение из: ", "Eine Ausnahme zu: ") + &said(node)
         } else {
@@ -286,7 +300,7 @@ fn explain(
         let is_stated = |id: &&str| checked.facts.iter().any(|fact| canon.declaration(fact.relation).id == *id);
         let wanted: Vec<_> = canon
             .read_by(goal)
-            .filter(|id| !is_stated(id))
+            .filter(|id| !is_stated(id) && !canon.is_derived(id))
             .map(|id| Step::new(capitalize(words.label(id))).note(local(id)))
             .collect();
         let title = say!(

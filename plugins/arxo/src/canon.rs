@@ -136,14 +136,14 @@ impl Canon {
     }
 
     pub fn citation(&self, node: &Node, language: Language) -> String {
-        self.provisions(node, language).iter().map(|fragment| fragment.label(language)).collect::<Vec<_>>().join("; ")
+        self.provisions(node, language).iter().map(|fragment| fragment.heading(language)).collect::<Vec<_>>().join("; ")
     }
 
     pub fn source(&self, fragment: &Node, language: Language) -> Source {
         let publication =
             self.of_kind("publication").find(|it| it.edition == fragment.edition && is_web_address(&it.uri));
         Source {
-            citation: fragment.label(language).to_owned(),
+            citation: fragment.heading(language).to_owned(),
             text: best(&fragment.texts, language).map(|it| it.text.trim().to_owned()).unwrap_or_default(),
             verbatim: true,
             url: publication.map(|publication| publication.uri.clone()),
@@ -187,6 +187,14 @@ impl Vocabulary for Canon {
 impl Node {
     pub fn label(&self, language: Language) -> &str {
         best(&self.labels, language).map_or(local(&self.id), |label| &label.text)
+    }
+
+    /// A provision without a label is known by its first line, if that is short enough to be a heading.
+    fn heading(&self, language: Language) -> &str {
+        let first = best(&self.texts, language).and_then(|it| it.text.trim().lines().next());
+        first
+            .filter(|line| self.labels.is_empty() && line.chars().count() <= 160)
+            .unwrap_or_else(|| self.label(language))
     }
 
     /// The id of the predicate in a rule's head.

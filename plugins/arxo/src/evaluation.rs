@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::canon::parsed;
+
 /// The engine's evaluation document, without its resultHash.
 #[derive(Serialize, JsonSchema)]
 pub struct Document(#[schemars(with = "BTreeMap<String, Value>")] BTreeMap<String, Box<RawValue>>);
@@ -73,6 +75,15 @@ impl Evaluation {
         let roots = statuses.flat_map(|status| status["proof"].as_array()).flatten().chain([&self.result["proof"]]);
         let mut open: Vec<_> =
             roots.filter_map(Value::as_str).filter_map(|id| Some((*by_id.get(id)?, false))).collect();
+        // The result names no premise for a conclusion that was defeated, though the defeat is what explains it.
+        let asked = self.result["proof"]
+            .as_str()
+            .and_then(|id| by_id.get(id))
+            .map(|node| parsed(&node.conclusion))
+            .unwrap_or_default();
+        let defeats =
+            self.nodes.iter().filter(|node| node.kind == "defeat" && parsed(&node.conclusion) == asked["literal"]);
+        open.extend(defeats.map(|node| (node, false)));
         let (mut seen, mut ordered) = (BTreeSet::new(), Vec::new());
         while let Some((node, is_ready)) = open.pop() {
             if is_ready {

@@ -23,12 +23,12 @@ pub fn add(mut view: View, evaluation: &Evaluation, words: Words, case: &Checked
         let own_words = || {
             say!(
                 language,
-                "The engine reports, in Russian: {message}",
-                "Сообщение движка: {message}",
-                "Die Engine meldet (auf Russisch): {message}"
+                "The engine reports {code}, in Russian: {message}",
+                "Сообщение движка {code}: {message}",
+                "Die Engine meldet {code} (auf Russisch): {message}"
             )
         };
-        view = view.notice(code, format!("{code}: {}", explain(code, language).unwrap_or_else(own_words)));
+        view = view.notice(code, explain(code, language).unwrap_or_else(own_words));
     }
     let requests = evaluation.result["judgmentRequests"].as_array().into_iter().flatten();
     for predicate in requests.filter_map(|request| request["predicate"].as_str()).collect::<BTreeSet<_>>() {
@@ -72,7 +72,7 @@ fn editions(mut view: View, evaluation: &Evaluation, words: Words, case: &Checke
     view
 }
 
-fn explain(code: &str, language: Language) -> Option<String> {
+pub fn explain(code: &str, language: Language) -> Option<String> {
     Some(match code {
         "REQUIRES_JUDGMENT" => say!(
             language,
@@ -94,15 +94,15 @@ fn explain(code: &str, language: Language) -> Option<String> {
         ),
         "MISSING_POLICY" => say!(
             language,
-            "Counting a period needs context.deadlinePolicy.",
-            "Для исчисления срока нужен context.deadlinePolicy.",
-            "Die Fristberechnung braucht context.deadlinePolicy."
+            "Counting a period needs a context.deadlinePolicy that fits its unit.",
+            "Для исчисления срока нужен context.deadlinePolicy, подходящий к его единице.",
+            "Die Fristberechnung braucht eine context.deadlinePolicy, die zur Einheit passt."
         ),
         "MISSING_CALENDAR" => say!(
             language,
-            "The canon has no calendar with which to count working days.",
-            "В каноне нет календаря для счёта рабочих дней.",
-            "Dem Kanon fehlt ein Kalender für Arbeitstage."
+            "The canon has no calendar, so it counts no deadlines.",
+            "В каноне нет календаря, поэтому сроки не исчисляются.",
+            "Dem Kanon fehlt ein Kalender; er berechnet keine Fristen."
         ),
         "KEY_CONFLICT" => say!(
             language,

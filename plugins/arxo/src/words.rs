@@ -96,10 +96,11 @@ impl<'a> Words<'a> {
     }
 
     fn value(self, term: &Value) -> String {
-        let period = term["unit"].as_str().zip(term["value"].as_str().and_then(Number::parse));
+        let amount =
+            term["unit"].as_str().or(term["currency"].as_str()).zip(term["value"].as_str().and_then(Number::parse));
         let is_askers =
             term["kind"] == "entity_ref" || term["type"]["name"].as_str().is_some_and(|name| local(name) == "Text");
-        match (self.plain(term), period) {
+        match (self.plain(term), amount) {
             (_, Some((unit, size))) => self.language.value(&Typed::Amount(size, unit.into())),
             (Value::Bool(holds), _) => self.language.value(&Typed::Boolean(holds)),
             (Value::String(text), _) if is_askers => quoted(&text),

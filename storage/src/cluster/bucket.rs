@@ -9,7 +9,7 @@ use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::path::Path;
 use object_store::{Certificate, ClientOptions, ObjectStore, ObjectStoreExt, RetryConfig};
 
-use super::{Settings, is_loopback};
+use super::{PATIENCE, Settings, is_loopback};
 use crate::backend::Blob;
 use crate::{Blobs, Error, PreparationId, Result};
 
@@ -20,7 +20,6 @@ pub struct Bucket {
 
 impl Bucket {
     pub fn open(settings: &Settings, authorities: Option<&[u8]>) -> Result<Self> {
-        
         let location =
             settings.bucket_url.strip_prefix("s3://").ok_or_else(|| unfit(&"its URL must start with s3://"))?;
         let (name, prefix) = location.split_once('/').unwrap_or((location, ""));
@@ -42,7 +41,7 @@ impl Bucket {
             options = options.with_allow_http(plain.is_some());
             builder = builder.with_endpoint(endpoint);
         }
-        let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..RetryConfig::default() };
+        let retry = RetryConfig { max_retries: 2, retry_timeout: PATIENCE, ..RetryConfig::default() };
         let objects = builder.with_client_options(options).with_retry(retry).build().map_err(|error| unfit(&error))?;
         Ok(Self { objects, prefix: prefix.into() })
     }
@@ -56,7 +55,9 @@ impl Bucket {
             found => Some(found.map_err(|error| unfit(&error))?.bytes().await?),
         };
         match owner {
-            Some(owner) if owner != id => Err(unfit(&"it belongs to another database; check both, or give another prefix")),
+            Some(owner) if owner != id => {
+                Err(unfit(&"it belongs to another database; check both, or give another prefix"))
+            }
             None if !is_new => Err(unfit(&"it is not the one that this database's documents are in")),
             // Written at every start, since that shows whether the bucket keeps versions.
             _ => refuse_versioned(self.objects.put(&path, id.to_owned().into()).await.map_err(|error| unfit(&error))?),
@@ -99,7 +100,9 @@ impl Blobs for Bucket {
     }
 
     async fn get(&self, blob: Blob) -> Result<Option<Vec<u8>>> {
-        match self.objects.get(&self.path(blob)).await {
+        // Readers wait on this, so a bucket that hangs must not hold their connections for long.
+        let reply = tokio::time::timeout(PATIENCE, self.objects.get(&self.path(blob))).await;
+        match reply.map_err(|_| Error::Unavailable("the bucket did not answer in time".into()))? {
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             found => Ok(Some(found?.bytes().await?.into())),
         }

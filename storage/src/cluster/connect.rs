@@ -1,7 +1,6 @@
 //! Pools of connections to PostgreSQL, over verified TLS.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use deadpool_postgres::{Manager, Pool, PoolError, Runtime};
 use rustls::pki_types::CertificateDer;
@@ -9,10 +8,8 @@ use rustls::pki_types::pem::PemObject;
 use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::is_loopback;
+use super::{PATIENCE, is_loopback};
 use crate::{Error, Result};
-
-const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn pool(url: &str, authorities: Option<&[u8]>, size: usize) -> Result<Pool> {
     // Certificate and host name are always checked here, which is what libpq calls verify-full.

@@ -7,8 +7,12 @@ mod schema;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::{Result, Store};
+use crate::{Error, Result, Store};
+
+/// How long a caller waits for either service to answer.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The bucket's credentials and region come from the usual `AWS_*` variables.
 #[derive(Clone)]
@@ -27,7 +31,10 @@ pub struct Settings {
 
 /// Connects, brings the schema up to date, and refuses a set-up that would break a promise.
 pub async fn open(settings: &Settings) -> Result<Store> {
-    let authorities = settings.ca_file.as_ref().map(std::fs::read).transpose()?;
+    let read = |path: &PathBuf| {
+        std::fs::read(path).map_err(|error| Error::Unfit(format!("the CA file {}: {error}", path.display())))
+    };
+    let authorities = settings.ca_file.as_ref().map(read).transpose()?;
     let ledger = postgres::Postgres::open(settings, authorities.as_deref()).await?;
     let bucket = bucket::Bucket::open(settings, authorities.as_deref())?;
     let (id, is_empty) = ledger.identity().await?;

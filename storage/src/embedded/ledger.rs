@@ -87,6 +87,7 @@ impl State {
     fn commit(&self, mut offered: Offered) -> Verdicts {
         let mut log = self.log.lock().expect("not poisoned");
         let open = log.as_mut().ok_or_else(closed)?;
+        open.writer.settle()?;
         let has_room = open.writer.has_room();
         if has_room {
             self.return_to_disk(open);

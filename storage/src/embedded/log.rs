@@ -91,7 +91,7 @@ impl Writer {
 
     /// After a failed sync the kernel may show bytes that the disk never got, so reading back settles nothing.
     /// Zeroing the frame does: nobody has seen its events.
-    fn settle(&mut self) -> Result<()> {
+    pub fn settle(&mut self) -> Result<()> {
         if let Some(length) = self.in_doubt {
             self.zero(self.end.offset, length)?;
             self.in_doubt = None;
@@ -140,7 +140,8 @@ fn scan(file: &File, folder: &Path) -> Result<Scan> {
     while let Some(frame) = Frame::read(file, end.offset, length)?.filter(|frame| frame.first == end.events) {
         end = frame.next;
     }
-    if read_mark(folder)?.is_some_and(|acknowledged| acknowledged > end.offset) {
+    let mark = read_mark(folder)?;
+    if mark.is_some_and(|acknowledged| acknowledged > end.offset) {
         return Err(damaged(folder, end));
     }
     let mut tail = vec![0; (length - end.offset) as usize];
@@ -151,7 +152,9 @@ fn scan(file: &File, folder: &Path) -> Result<Scan> {
             return Err(damaged(folder, end));
         }
     }
-    Ok(Scan { end, torn: tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1) })
+    let torn = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    // Only the mark can show that these bytes were never acknowledged.
+    if torn > 0 && mark.is_none() { Err(damaged(folder, end)) } else { Ok(Scan { end, torn }) }
 }
 
 fn read_mark(folder: &Path) -> Result<Option<u64>> {

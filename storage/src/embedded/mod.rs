@@ -18,6 +18,7 @@ use self::files::Files;
 use self::ledger::EmbeddedLedger;
 use crate::backend::{ARTIFACTS, BODIES};
 use crate::maintenance::Source;
+use crate::store::COPY_MARK;
 use crate::{Error, Result, Store};
 
 pub const LOG: &str = "log";
@@ -48,6 +49,11 @@ pub fn open(folder: &Path, disk: &Disk) -> Result<Store> {
 /// Whether a daemon has the store open.
 pub fn is_in_use(folder: &Path) -> bool {
     File::open(folder.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+/// Whether the store in `folder` is marked as [`Store::is_copy`] describes.
+pub fn is_copy(folder: &Path) -> bool {
+    folder.join(ARTIFACTS).join(COPY_MARK.hex()).exists()
 }
 
 /// Reads the store in `folder` without changing it, whether or not a daemon has it open.

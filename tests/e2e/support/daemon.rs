@@ -67,8 +67,13 @@ impl Daemon {
         let (address, output) = (self.data.join("daemon.url"), File::create(self.file("output")).unwrap());
         let _ = fs::remove_file(&address);
         let mut command = answerd();
-        command.args(["serve", "--data", path(&self.data), "--listen", "127.0.0.1:0"]).args(&self.flags).envs(self.settings.clone());
-        let child = self.child.insert(command.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap());
+        command
+            .args(["serve", "--data", path(&self.data), "--listen", "127.0.0.1:0"])
+            .args(&self.flags)
+            .envs(self.settings.clone());
+        let child = self
+            .child
+            .insert(command.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap());
         eventually("the daemon starts or exits", || address.exists() || child.try_wait().unwrap().is_some());
         self.url = fs::read_to_string(address).map_err(|_| self.output())?.trim().to_owned();
         self.token = fs::read_to_string(self.data.join("admin.token")).unwrap().trim().to_owned();
@@ -123,7 +128,13 @@ impl Daemon {
     }
 
     pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
-        request("POST", &format!("{}{path}", self.url), &[("authorization", &format!("Bearer {}", self.token))], body.as_ref()).unwrap()
+        request(
+            "POST",
+            &format!("{}{path}", self.url),
+            &[("authorization", &format!("Bearer {}", self.token))],
+            body.as_ref(),
+        )
+        .unwrap()
     }
 
     pub fn call(&self, tool: &str, arguments: &Value) -> Reply {
@@ -154,7 +165,13 @@ impl Daemon {
 
     /// With no token, since the secret is the credential.
     pub fn revoke(&self, publication: &Publication) -> Reply {
-        request("POST", &format!("{}/v1/tools/law_revoke_answer", self.url), &[], publication.revocation().to_string().as_bytes()).unwrap()
+        request(
+            "POST",
+            &format!("{}/v1/tools/law_revoke_answer", self.url),
+            &[],
+            publication.revocation().to_string().as_bytes(),
+        )
+        .unwrap()
     }
 
     pub fn verify(&self, publication: &Publication) -> Ran {
@@ -173,7 +190,12 @@ impl Daemon {
     }
 
     pub fn events(&self) -> Vec<String> {
-        self.cli(&["log", "--json"]).ok().json()["events"].as_array().unwrap().iter().map(|event| text(&event["event"]).to_owned()).collect()
+        self.cli(&["log", "--json"]).ok().json()["events"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|event| text(&event["event"]).to_owned())
+            .collect()
     }
 
     pub fn count(&self, event: &str) -> usize {
@@ -193,8 +215,10 @@ impl Drop for Daemon {
 
 impl Publication {
     pub fn new(prepared: &Value, published: &Value) -> Self {
-        let (id, token) = (text(&published["publicId"]).to_owned(), text(&prepared["previewUrl"]).rsplit('/').next().unwrap());
-        let (preparation, secret) = (text(&prepared["preparationId"]).to_owned(), text(&published["revokeSecret"]).to_owned());
+        let (id, token) =
+            (text(&published["publicId"]).to_owned(), text(&prepared["previewUrl"]).rsplit('/').next().unwrap());
+        let (preparation, secret) =
+            (text(&prepared["preparationId"]).to_owned(), text(&published["revokeSecret"]).to_owned());
         Self { preparation, preview: format!("/p/{token}"), page: format!("/a/{id}"), id, secret }
     }
 
@@ -204,16 +228,28 @@ impl Publication {
 
     /// Every route that serves its content.
     pub fn routes(&self) -> [String; 4] {
-        [self.page.clone(), format!("{}/answer.json", self.page), format!("{}/download", self.page), self.preview.clone()]
+        [
+            self.page.clone(),
+            format!("{}/answer.json", self.page),
+            format!("{}/download", self.page),
+            self.preview.clone(),
+        ]
     }
 }
 
 pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Reply, ureq::Error> {
     let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-    let builder = headers.iter().fold(ureq::http::Request::builder().method(method).uri(url), |it, (name, value)| it.header(*name, *value));
-    let sent = if method == "POST" { agent.run(builder.body(body).unwrap()) } else { agent.run(builder.body(()).unwrap()) };
+    let builder = headers
+        .iter()
+        .fold(ureq::http::Request::builder().method(method).uri(url), |it, (name, value)| it.header(*name, *value));
+    let sent =
+        if method == "POST" { agent.run(builder.body(body).unwrap()) } else { agent.run(builder.body(()).unwrap()) };
     let (parts, mut body) = sent?.into_parts();
-    Ok(Reply { status: parts.status.as_u16(), headers: parts.headers, body: body.with_config().limit(1 << 30).read_to_vec()? })
+    Ok(Reply {
+        status: parts.status.as_u16(),
+        headers: parts.headers,
+        body: body.with_config().limit(1 << 30).read_to_vec()?,
+    })
 }
 
 impl Reply {
@@ -241,7 +277,12 @@ impl Reply {
     pub fn refused(&self, status: u16, code: &str) -> Value {
         let error = self.json();
         assert_eq!((self.status, error["code"].as_str()), (status, Some(code)), "{error}");
-        assert!(error["message"].is_string() && error["fault"].is_string() && error["retryable"].is_boolean() && error["effect"].is_string());
+        assert!(
+            error["message"].is_string()
+                && error["fault"].is_string()
+                && error["retryable"].is_boolean()
+                && error["effect"].is_string()
+        );
         error
     }
 }

@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use answerd_document::archive::{Archive, write_zip};
-pub use daemon::{Daemon, Publication, Reply, request};
+pub use daemon::{Daemon, Publication, request};
 use serde_json::{Value, json};
 
 /// What a command printed, and how it ended.
@@ -30,7 +30,8 @@ pub fn checkout() -> PathBuf {
 
 /// Tests share compiled code, and nothing else.
 pub fn cache() -> PathBuf {
-    std::env::var_os("ANSWERD_CACHE_DIR").map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
+    std::env::var_os("ANSWERD_CACHE_DIR")
+        .map_or_else(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
 }
 
 /// The binary, with no home folder and none of the developer's settings.
@@ -45,7 +46,11 @@ pub fn run(command: &mut Command, input: &str) -> Ran {
     // A command that reads nothing may be gone already.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
-    Ran { code: output.status.code().unwrap_or(-1), out: String::from_utf8_lossy(&output.stdout).into(), err: String::from_utf8_lossy(&output.stderr).into() }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        out: String::from_utf8_lossy(&output.stdout).into(),
+        err: String::from_utf8_lossy(&output.stderr).into(),
+    }
 }
 
 pub fn cli(arguments: &[&str]) -> Ran {
@@ -67,7 +72,10 @@ impl Ran {
     /// It ended with `code`, and printed `words` somewhere.
     #[track_caller]
     pub fn says(&self, code: i32, words: &str) {
-        assert!(self.code == code && (self.out.contains(words) || self.err.contains(words)), "wanted {code} and {words:?}: {self:?}");
+        assert!(
+            self.code == code && (self.out.contains(words) || self.err.contains(words)),
+            "wanted {code} and {words:?}: {self:?}"
+        );
     }
 }
 
@@ -104,7 +112,9 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
 pub fn has(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
         (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(name, field)| has(&actual[name], field)),
-        (Value::Array(found), Value::Array(items)) => found.len() == items.len() && found.iter().zip(items).all(|(a, b)| has(a, b)),
+        (Value::Array(found), Value::Array(items)) => {
+            found.len() == items.len() && found.iter().zip(items).all(|(a, b)| has(a, b))
+        }
         _ => actual == expected,
     }
 }

@@ -32,12 +32,17 @@ impl Probe {
             self.loaded.to_string(),
             good.clone(),
             format!("panicked at src/lib.rs:7:5: {}", "boom ".repeat(500)),
-            answered(json!(1), json!({"type": "source", "citation": "", "text": "", "url": "javascript:alert(1)"})).to_string(),
+            answered(json!(1), json!({"type": "source", "citation": "", "text": "", "url": "javascript:alert(1)"}))
+                .to_string(),
             answered(json!(1), json!({"type": "html", "text": MARKUP})).to_string(),
         ];
         let place = |index: usize| format!("(i32.const {}) (i32.const {})", 4096 * (index + 1), texts[index].len());
         let data = texts.iter().enumerate().map(|(index, text)| {
-            format!("(data (i32.const {}) \"{}\")", 4096 * (index + 1), text.bytes().map(|byte| format!("\\{byte:02x}")).collect::<String>())
+            format!(
+                "(data (i32.const {}) \"{}\")",
+                4096 * (index + 1),
+                text.bytes().map(|byte| format!("\\{byte:02x}")).collect::<String>()
+            )
         });
         let behaviours = [
             ('p', format!("(call $fail {})", place(3))),
@@ -55,8 +60,11 @@ impl Probe {
             ('b', format!("(call $output {})", place(5))),
         ];
         let letter = r#"{"producer":"probe","request":{"do":""#.len();
-        let branches = behaviours.map(|(name, body)| format!("(if (i32.eq (i32.load8_u (i32.const {letter})) (i32.const {})) (then {body} return))", name as u8));
-        let (counter, data, branches) = (4096 * 3 + good.find("calls: 0").unwrap() + 7, data.collect::<String>(), branches.concat());
+        let branches = behaviours.map(|(name, body)| {
+            format!("(if (i32.eq (i32.load8_u (i32.const {letter})) (i32.const {})) (then {body} return))", name as u8)
+        });
+        let (counter, data, branches) =
+            (4096 * 3 + good.find("calls: 0").unwrap() + 7, data.collect::<String>(), branches.concat());
         let module = format!(
             r#"(module
               (import "answerd" "input" (func $input (param i32)))

@@ -9,6 +9,9 @@ use super::vocabulary::is_option;
 use crate::model::{Aggregate, Comparison, Condition, FOLDS, FUNCTIONS, Fold, Law, Literal, Term};
 use crate::syntax::{self, At, Expression, Form, Name};
 
+/// Solving recurses for each condition and each variable, so their number is bounded.
+const LARGEST: usize = 512;
+
 pub struct Scope<'a> {
     pub law: &'a Law,
     /// By slot.
@@ -19,12 +22,21 @@ pub struct Scope<'a> {
     reads: Vec<usize>,
     /// Where conditions bound a variable, which must then be read.
     bindings: Vec<(usize, At)>,
+    /// How many conditions it has, nested ones included.
+    conditions: usize,
 }
 
 impl<'a> Scope<'a> {
     /// `given` are bound from the start.
     pub fn new(law: &'a Law, given: Vec<Parameter>) -> Self {
-        Self { law, visible: (0..given.len()).collect(), variables: given, reads: Vec::new(), bindings: Vec::new() }
+        Self {
+            law,
+            visible: (0..given.len()).collect(),
+            variables: given,
+            reads: Vec::new(),
+            bindings: Vec::new(),
+            conditions: 0,
+        }
     }
 
     /// Gives the variables. One that is bound and never read is usually a misspelling of another, which would quietly
@@ -112,6 +124,12 @@ impl<'a> Scope<'a> {
     }
 
     fn condition(&mut self, condition: &syntax::Condition) -> Result<Condition> {
+        self.conditions += 1;
+        if self.conditions + self.variables.len() > LARGEST {
+            let (syntax::Condition::Literal(syntax::Literal { name: Name { at, .. }, .. })
+            | syntax::Condition::Compare(Expression { at, .. }, ..)) = condition;
+            return Err(at.error(format!("this provision has more than {LARGEST} conditions and variables; split it")));
+        }
         match condition {
             syntax::Condition::Literal(literal) => match self.function_test(literal)? {
                 Some(test) => Ok(test),

@@ -142,6 +142,12 @@ impl Amendment {
                     match declaration.about() {
                         Some(about) => {
                             about.span = about.span.clip(Span { from: Some(from), until: None });
+                            if about.span.is_empty() {
+                                return Err(about
+                                    .name
+                                    .at
+                                    .error(format!("its dates end before the amendment begins on {from}")));
+                            }
                             if field == "replace" {
                                 let old = end(law, &mut declarations, &about.name.text, from)
                                     .map_err(|refusal| refusal.at(&path))?;

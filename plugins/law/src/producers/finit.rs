@@ -214,6 +214,10 @@ impl Space {
         };
         let mut facts = Vec::new();
         for (index, fact) in request.facts.iter().enumerate() {
+            if fact.provenance.is_some() {
+                return Err(Refusal::new("these cases are made up, so their facts have no provenance")
+                    .at(format!("facts[{index}].provenance")));
+            }
             facts.push(
                 template(&fact.predicate, &fact.args, fact.negated)
                     .map_err(|refusal| refusal.within(format!("facts[{index}]")))?,

@@ -92,7 +92,10 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
             subject.observe(&mut evaluation).map(|(outcome, grounds)| (outcome, grounds.rules(&evaluation)))
         };
         let (before, mut cited) = observe(0)?;
-        let binds = matches!(before, Outcome::Truth(Truth::TrueOnly) | Outcome::Duty(_));
+        let binds = matches!(
+            before,
+            Outcome::Truth(Truth::TrueOnly) | Outcome::Duty(DutyStatus::Violated | DutyStatus::Undetermined)
+        );
         let largest = if binds { request.max_changes.unwrap_or(30).min(edits.len() as u32) } else { 0 };
         let (mut found, mut tried, mut exhaustive) = (Vec::<(u32, Loophole)>::new(), 0, true);
         for chosen in (1..=largest).flat_map(|size| subsets(edits.len() as u32, size)) {

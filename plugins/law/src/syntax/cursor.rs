@@ -67,11 +67,13 @@ pub struct Cursor {
     last_end: usize,
     /// How deeply the present expression is nested.
     pub depth: usize,
+    /// The greatest depth reached in the chain that is being read.
+    pub deepest: usize,
 }
 
 impl Cursor {
     pub fn new(path: &str, text: &str) -> Self {
-        let mut cursor = Self { file: File::new(path, text), offset: 0, last_end: 0, depth: 0 };
+        let mut cursor = Self { file: File::new(path, text), offset: 0, last_end: 0, depth: 0, deepest: 0 };
         cursor.advance(0);
         cursor
     }

@@ -60,15 +60,17 @@ impl Cursor {
         operators: &[(&str, Operator)],
         operand: fn(&mut Self) -> Result<Expression>,
     ) -> Result<Expression> {
-        let outer = self.depth;
+        let (outer, earlier) = (self.depth, std::mem::replace(&mut self.deepest, self.depth));
         let mut left = operand(self)?;
         loop {
             let at = self.at();
             let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) else { break };
+            // Each operator also pushes all that stands before it one level down.
+            self.deepest += 1;
             self.descend()?;
             left = Expression { at, form: Form::Binary(Box::new(left), operator, Box::new(operand(self)?)) };
         }
-        self.depth = outer;
+        (self.depth, self.deepest) = (outer, self.deepest.max(earlier));
         Ok(left)
     }
 
@@ -124,7 +126,8 @@ impl Cursor {
 
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > DEEPEST {
+        self.deepest = self.deepest.max(self.depth);
+        if self.deepest > DEEPEST {
             Err(self.at().error("this expression is too long or too deeply nested"))
         } else {
             Ok(())

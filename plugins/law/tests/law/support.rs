@@ -1,0 +1,109 @@
+//! Loading packages, writing requests and comparing outcomes.
+
+use answerd_law::{Law, PLUGIN};
+use answerd_plugin::abi::{PackageInfo, RunOutput};
+use answerd_plugin::{Files, Load, Package, Refusal};
+use serde_json::{Value, json};
+
+pub const LIBRARY: &str = include_str!("library.rules");
+
+pub fn load(files: &Files) -> Result<(PackageInfo, Law), Refusal> {
+    match Law::load(files, &[])? {
+        Load::Ready(info, law) => Ok((info, law)),
+        Load::NotMine | Load::Needs(_) => panic!("a package of rules is either ready or refused"),
+    }
+}
+
+/// Loads a package whose one file is `test.rules`.
+pub fn load_file(content: impl Into<Vec<u8>>) -> Result<(PackageInfo, Law), Refusal> {
+    load(&Files::from_iter([("test.rules", content)]))
+}
+
+pub fn law(text: &str) -> Law {
+    load_file(text).unwrap_or_else(|refusal| panic!("{refusal:?} in\n{text}")).1
+}
+
+/// Either `{refused}`, or the fields of the answer beside `result`, `view` and the sorted codes of its `notices`.
+pub fn run(law: &Law, producer: &str, request: &Value) -> Value {
+    let output: RunOutput = serde_json::from_slice(&PLUGIN.run(law, producer, &request.to_string())).unwrap();
+    match output {
+        RunOutput::Refused(refusal) => json!({"refused": refusal}),
+        RunOutput::Answered { result, answer, view } => {
+            let blocks = view["blocks"].as_array().unwrap();
+            let mut notices: Vec<_> = blocks.iter().filter_map(|block| block["code"].as_str()).collect();
+            notices.sort_unstable();
+            with(answer, json!({"result": result, "notices": notices, "view": view}))
+        }
+    }
+}
+
+/// Runs a producer on the library's by-laws.
+#[track_caller]
+pub fn check(producer: &str, request: Value, expected: Value) {
+    assert_fits(&run(&law(LIBRARY), producer, &request), &expected, &request.to_string());
+}
+
+/// An expected object fits when each of its fields does, and a null field must be null or absent.
+#[track_caller]
+pub fn assert_fits(actual: &Value, expected: &Value, context: &str) {
+    assert!(fits(actual, expected), "{context}\nexpected {expected}\nfound {actual}");
+}
+
+fn fits(actual: &Value, expected: &Value) -> bool {
+    match (actual, expected) {
+        (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(name, field)| fits(&actual[name], field)),
+        (Value::Array(actual), Value::Array(expected)) => {
+            actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, b)| fits(a, b))
+        }
+        _ => actual == expected,
+    }
+}
+
+/// A request on the `stated` facts in the second edition. `fields` are added, or take the place of those.
+pub fn case(stated: &str, fields: Value) -> Value {
+    with(json!({"package": "library@1.2.0", "legalTime": "2026-09-01", "facts": facts(stated)}), fields)
+}
+
+/// A request about a statement, which is written like a fact.
+pub fn question(statement: &str, stated: &str) -> Value {
+    case(stated, fact(statement))
+}
+
+pub fn on(date: &str, request: Value) -> Value {
+    with(request, json!({"legalTime": date}))
+}
+
+pub fn with(mut object: Value, fields: Value) -> Value {
+    let Value::Object(fields) = fields else { panic!("{fields} is not an object") };
+    object.as_object_mut().unwrap().extend(fields);
+    object
+}
+
+/// Reads `days_late(ann, 4); not ill(ann)`.
+pub fn facts(text: &str) -> Value {
+    text.split_terminator(';').map(fact).collect()
+}
+
+/// An argument is JSON if it can be read as such, and otherwise a string.
+pub fn fact(text: &str) -> Value {
+    let (head, args) = text.trim().trim_end_matches(')').split_once('(').unwrap();
+    let read = |argument: &str| serde_json::from_str::<Value>(argument).unwrap_or_else(|_| argument.into());
+    let args: Vec<_> = args.split(", ").map(read).collect();
+    match head.strip_prefix("not ") {
+        Some(predicate) => json!({"predicate": predicate, "args": args, "negated": true}),
+        None => json!({"predicate": head, "args": args}),
+    }
+}
+
+pub fn fact_error(path: &str) -> Value {
+    json!({"refused": {"code": "FACT_ERROR", "path": path}})
+}
+
+pub fn invalid_input(path: &str) -> Value {
+    json!({"refused": {"code": "INVALID_INPUT", "path": path}})
+}
+
+/// An evaluation that stopped, and so claims nothing.
+pub fn halted(status: &str) -> Value {
+    json!({"evaluationStatus": status, "value": null, "truthStatus": null, "overall": null, "notices": [status]})
+}

@@ -1,0 +1,11 @@
+//! The store through its public interface: on both back ends, and on disks that fail.
+
+mod backend;
+mod both;
+mod checker;
+mod crashes;
+mod damage;
+mod disk_model;
+mod fixtures;
+mod full_disk;
+mod workload;
