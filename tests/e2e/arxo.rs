@@ -169,8 +169,8 @@ fn a_page_shows_only_what_supports_the_answer_and_a_shared_bundle_replays_alone(
     assert!(view("picc-disputed-fact-both").contains("GIVEN_AS_FACT"));
 
     for (name, status) in [
-        ("kz-premium-pensioner-full-premium-defeated", "REJECTED"),
-        ("picc-no-law-chosen-may-apply", "SKEPTICALLY_ACCEPTED"),
+        ("kz-premium-pensioner-full-premium-defeated", Value::Null),
+        ("picc-no-law-chosen-may-apply", json!("SKEPTICALLY_ACCEPTED")),
     ] {
         let mut argued = request_of(name);
         argued.as_object_mut().unwrap().remove("kind");

@@ -76,6 +76,7 @@ pub struct Prepare {
 
 /// Close an unpublished preparation now, and erase it
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  answerd discard prep_…")]
 pub struct Discard {
     preparation_id: String,
 }
@@ -109,9 +110,12 @@ pub struct Revoke {
 
 /// List your publications, newest first
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  answerd list --limit 20 --offset 20")]
 pub struct List {
+    /// The most to show
     #[arg(long, default_value_t = 50)]
     limit: u32,
+    /// How many to skip
     #[arg(long, default_value_t = 0)]
     offset: u32,
 }
@@ -131,6 +135,14 @@ impl Ask {
 
     async fn ask(self, context: &Context) -> Result<()> {
         let mut request = files::json(&self.file).map_err(usage)?;
+        if self
+            .save
+            .as_ref()
+            .and_then(|path| path.canonicalize().ok())
+            .is_some_and(|path| self.file.canonicalize().is_ok_and(|file| file == path))
+        {
+            return Err(usage(anyhow::anyhow!("--save would replace the request; give it another file")));
+        }
         if self.proof && request.is_object() {
             request["proof"] = true.into();
         }
@@ -259,6 +271,11 @@ impl Revoke {
         } else {
             files::text(Path::new("-"))?
         };
+        if secret.trim().is_empty() {
+            return Err(usage(anyhow::anyhow!(
+                "no secret was given; type it at the prompt, or send it on standard input"
+            )));
+        }
         let revoked = daemon.tool(
             "law_revoke_answer",
             &json!({"publicId": self.public_id, "revokeSecret": secret, "dryRun": self.dry_run}),

@@ -13,9 +13,6 @@ use crate::files;
 use crate::operator::{Command, Install, Installed, Kind};
 
 #[derive(clap::Subcommand)]
-#[command(
-    after_help = "Example:\n  answerd plugin new word-count && cd word-count\n  answerd plugin test\n  answerd plugin add --share"
-)]
 pub enum Plugin {
     /// Write a new plugin project, with the SDK inside it
     New { name: String },
@@ -45,7 +42,6 @@ pub enum Plugin {
 }
 
 #[derive(clap::Subcommand)]
-#[command(after_help = "Example:\n  answerd corpus test ./my-rules\n  answerd corpus add ./my-rules --share")]
 pub enum Corpus {
     /// Install packages in the daemon, in any order
     Add {

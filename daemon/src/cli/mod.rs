@@ -79,16 +79,22 @@ enum Command {
     Approve(operate::Approve),
     Takedown(operate::Takedown),
     /// Write, test and install plugins
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  answerd plugin new word-count && cd word-count\n  answerd plugin test\n  answerd plugin add --share"
+    )]
     Plugin(catalog::Plugin),
     /// Test and install packages
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  answerd corpus test ./my-rules\n  answerd corpus add ./my-rules --share"
+    )]
     Corpus(catalog::Corpus),
     /// Create, list and revoke tokens
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  answerd token create assistant --scope ask,prepare,publish")]
     Token(operate::Token),
     /// Rotate and list signing keys
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  answerd key rotate")]
     Key(operate::Key),
     Log(store::Log),
     Check(store::Check),
@@ -103,10 +109,12 @@ enum Command {
         language: String,
     },
     /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(answerd completions bash)")]
     Completions {
         shell: clap_complete::Shell,
     },
     /// Write the man pages into a folder
+    #[command(after_help = "Example:\n  answerd man ~/.local/share/man/man1")]
     Man {
         folder: PathBuf,
     },

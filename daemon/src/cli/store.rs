@@ -38,6 +38,7 @@ pub struct ClusterFlags {
 
 /// Print the event log
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  answerd log --json")]
 pub struct Log {
     /// The number of the first event
     #[arg(long, default_value_t = 0)]
@@ -49,6 +50,7 @@ pub struct Log {
 
 /// Verify the log, index, tree, bodies, artifacts and keys. It works while the daemon serves
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  answerd check --data /var/lib/answerd")]
 pub struct Check {}
 
 /// Copy the store into a new folder, while the daemon serves. Keys are not included

@@ -78,6 +78,11 @@ impl Verify {
             }
         } else {
             let path = Path::new(&self.target);
+            if path.extension().is_some_and(|extension| extension == "json") {
+                return Err(usage(anyhow!(
+                    "a JSON file alone has no signature; give the page's address, or the bundle that it offers"
+                )));
+            }
             let bundle = match path.is_dir() {
                 true => files::tree(path, Bundle::MAX_BYTES)
                     .and_then(|archive| Ok(Bundle::from_files(archive.into_files())?)),
@@ -181,8 +186,11 @@ fn print(context: &Context, report: &Report) -> Result<()> {
         }
         let Some(content) = content else { return };
         out.line(format_args!("{:<12} {}", "question", content.question));
-        for view in content.calculations.iter().filter_map(|calculation| View::deserialize(&calculation.view).ok()) {
-            let verdicts = view.blocks.into_iter().filter(|block| matches!(block, Block::Verdict { .. }));
+        for calculation in &content.calculations {
+            out.line(format_args!("{:<12} {}", "label", calculation.label));
+            let view = View::deserialize(&calculation.view).unwrap_or_default();
+            let verdicts =
+                view.blocks.into_iter().filter(|block| matches!(block, Block::Verdict { .. } | Block::Notice { .. }));
             out.view(&View { language: None, blocks: verdicts.collect() });
         }
     })

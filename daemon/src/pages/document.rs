@@ -145,11 +145,18 @@ fn attribution(calculation: &Calculation, language: Language) -> Markup {
         html! { code { (Plain(name)) " " (Plain(version)) } " " span class=(text::name_of(&provenance)) { "(" (whose) ")" } }
     };
     let plugin = &calculation.plugin;
+    let is_ours = calculation
+        .packages
+        .iter()
+        .any(|it| Provenance::of(&it.name, it.files.digest(), &bundled::IDENTITIES) == Provenance::Bundled);
     html! {
         p.attribution {
             code { (Plain(&calculation.producer)) } " · " (language.pick("Plugin", "Плагин", "Plugin")) " " (named(&plugin.name, &plugin.version, plugin.hash))
             @for package in &calculation.packages {
                 " · " (language.pick("Package", "Пакет", "Paket")) " " (named(&package.name, &package.version, package.files.digest()))
+            }
+            @if is_ours {
+                " · " (language.pick("A language model wrote this package, and no lawyer has reviewed it. It is not legal advice.", "Пакет написан языковой моделью и не проверен юристом. Это не юридическая консультация.", "Ein Sprachmodell hat dieses Paket geschrieben; es ist juristisch ungeprüft und keine Rechtsberatung."))
             }
         }
     }

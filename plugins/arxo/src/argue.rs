@@ -36,18 +36,23 @@ pub fn law_argue(arxo: &Arxo, request: ArgueRequest) -> Result<Reply<Document>> 
     )?;
 
     let graph = &evaluation.result["value"]["value"];
-    let acceptance = Acceptance::deserialize(&graph["answer"]["class"]).ok();
-    let (text, mark) = Acceptance::words(acceptance);
-    let mut view = language
-        .view()
-        .verdict(format!("{text}: {}.", words.term(&literal)), mark)
-        .text(language.law_as_of(checked.legal_time));
     let cone = canon.cone(predicate);
     let skipped = list(&graph["skippedRules"]).filter_map(|it| canon.node(it["rule"].as_str()?));
     let skipped: Vec<_> = skipped
         .filter(|rule| rule.concludes().is_some_and(|it| cone.contains(&*it)))
         .map(|rule| local(&rule.id))
         .collect();
+    let found = Acceptance::deserialize(&graph["answer"]["class"]).ok();
+    // A rule that was left out might have argued for the conclusion, or against it.
+    let acceptance = found.filter(|_| skipped.is_empty());
+    let (text, mark) = match (found, acceptance) {
+        (Some(_), None) => ("Undecided, since the engine leaves out rules that bear on it", Mark::Unknown),
+        _ => Acceptance::words(acceptance),
+    };
+    let mut view = language
+        .view()
+        .verdict(format!("{text}. The claim: {}.", words.term(&literal)), mark)
+        .text(language.law_as_of(checked.legal_time));
     if !skipped.is_empty() {
         view = view.notice(
             "NOT_EXHAUSTIVE",
@@ -77,7 +82,7 @@ pub fn law_argue(arxo: &Arxo, request: ArgueRequest) -> Result<Reply<Document>> 
     let provisions =
         rules.flat_map(|rule| canon.provisions(rule, language)).filter(|fragment| cited.insert(&fragment.id));
     let view = provisions.map(|fragment| Block::Source(canon.source(fragment, language))).fold(view, View::block);
-    let (status, exhaustive) = (evaluation.status().to_owned(), acceptance.is_some() && skipped.is_empty());
+    let (status, exhaustive) = (evaluation.status().to_owned(), acceptance.is_some());
     Ok(Reply::new(evaluation.document)
         .status(&status)
         .answer("value", acceptance)

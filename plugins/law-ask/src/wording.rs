@@ -224,7 +224,7 @@ impl Acceptance {
                 ("Accepted on some defensible readings, and not on others", Mark::Conflict)
             }
             Some(Self::Rejected) => ("Rejected, since no argument for it survives", Mark::No),
-            Some(Self::NoArgument) => ("There is no argument for it", Mark::Unknown),
+            Some(Self::NoArgument) => ("No argument supports it", Mark::Unknown),
             None => ("Not decided, since the search reached its limits", Mark::Unknown),
         }
     }

@@ -17,7 +17,7 @@ pub const MAX_DEPTH: usize = 120;
 pub enum JsonError {
     #[error("the JSON is nested more than {0} levels deep")]
     TooDeep(usize),
-    #[error("{0}")]
+    #[error(transparent)]
     Malformed(#[from] serde_json::Error),
 }
 

@@ -146,7 +146,7 @@ impl Grounds {
         Missing { evaluation, grounds: self, visited: BTreeMap::new() }.goal(goal.clone(), 0).map(drop)
     }
 
-    /// Adds the facts that could still defeat a step which holds normally.
+    /// Adds the facts that could still defeat a step which holds normally, and what is known for or against that.
     pub(super) fn add_open_exceptions(&mut self, evaluation: &Evaluation, rule: &Rule, step: SupportId) -> Flow<()> {
         let (law, date, support) = (evaluation.law, evaluation.legal_time, evaluation.support(step));
         if !rule.defeasible || support.is_defeated() {
@@ -155,7 +155,7 @@ impl Grounds {
         let mut missing = Missing { evaluation, grounds: self, visited: BTreeMap::new() };
         for exception in &rule.exceptions {
             let frame = Frame::given(&rule.about, support.bindings.iter().cloned());
-            missing.conditions(exception, &Analysis::of(evaluation, exception, frame)?, 0)?;
+            missing.exception(exception, &Analysis::of(evaluation, exception, frame)?)?;
         }
         let goal = super::by_key(evaluation, &evaluation.atoms[step.0].statement);
         let (negated, is_single) =
@@ -167,7 +167,7 @@ impl Grounds {
             law.rules_for(goal.relation, date).filter(|(_, rival)| is_stronger(rival) && could_differ(rival))
         {
             if let Some(analysis) = Analysis::of_rule(evaluation, rival, &goal)? {
-                missing.conditions(&rival.conditions, &analysis, 0)?;
+                missing.exception(&rival.conditions, &analysis)?;
             }
         }
         Ok(())
@@ -205,6 +205,11 @@ impl Missing<'_> {
         }
         self.visited.insert(goal, open);
         Ok(open)
+    }
+
+    fn exception(&mut self, conditions: &[Condition], analysis: &Analysis) -> Flow<()> {
+        self.grounds.atoms.extend(analysis.evidence());
+        self.conditions(conditions, analysis, 0).map(drop)
     }
 
     /// Gives whether further facts could satisfy them all. If not, none of them counts as missing.

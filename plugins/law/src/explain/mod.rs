@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub use analysis::{Analysis, Standing};
 use answerd_law_ask::wording::capitalize;
-use answerd_law_ask::{Case, Checked, Ground, say};
+use answerd_law_ask::{Case, Checked, Ground, Language, say};
 use answerd_plugin::view::{Block, Mark, Step, View};
 pub use proof::{ProofStep, why_defeated};
 use schemars::JsonSchema;
@@ -40,6 +40,9 @@ pub struct Explanation {
     pub could_change: Vec<Statement>,
     #[serde(skip)]
     steps: Vec<SupportId>,
+    /// The steps of what bears on an exception. A fact that rules one out is needed, though it is in no proof.
+    #[serde(skip)]
+    against: Vec<SupportId>,
     #[serde(skip)]
     anchors: BTreeSet<usize>,
 }
@@ -68,6 +71,7 @@ impl Grounds {
             proof: proof::describe(evaluation, words, &steps),
             could_change: statements(&could_change.missing - &self.missing),
             missing: statements(self.missing),
+            against: proof::steps(evaluation, &could_change.atoms),
             steps,
             anchors: self.anchors,
         })
@@ -89,6 +93,21 @@ impl Explanation {
     /// Completes a view that begins with its verdict: notices, missing facts, reasoning, the case's facts and sources.
     pub fn complete(&self, mut view: View, evaluation: &Evaluation, words: Words, case: (&Case, &Checked)) -> View {
         let language = words.language;
+        view = self.presumed(view, language);
+        let missing = self
+            .missing
+            .iter()
+            .map(|fact| Step::new(capitalize(&fact.text)).mark(Mark::Unknown).note(&*fact.predicate));
+        let title = say!(language, "Facts that would decide it", "Недостающие факты", "Fehlende Tatsachen");
+        view = view.checklist(title, language.shorten(missing, self.missing.len()));
+        view = view.steps(language.reasoning(), self.reasoning(evaluation, words));
+
+        let used = self.used_facts(evaluation);
+        self.sources(words.case(view, case, |index| used.contains(&index)), words)
+    }
+
+    /// Adds the notice that is due when an exception may yet apply.
+    pub fn presumed(&self, mut view: View, language: Language) -> View {
         if !self.could_change.is_empty() {
             let facts: Vec<_> = self.could_change.iter().take(8).map(|fact| &*fact.text).collect();
             let facts = facts.join("; ") + if self.could_change.len() > facts.len() { "; …" } else { "" };
@@ -100,23 +119,15 @@ impl Explanation {
             );
             view = view.notice("PRESUMED", text);
         }
-        let missing = self
-            .missing
-            .iter()
-            .map(|fact| Step::new(capitalize(&fact.text)).mark(Mark::Unknown).note(&*fact.predicate));
-        let title = say!(language, "Facts that would decide it", "Недостающие факты", "Fehlende Tatsachen");
-        view = view.checklist(title, language.shorten(missing, self.missing.len()));
-        view = view.steps(language.reasoning(), self.reasoning(evaluation, words));
+        view
+    }
 
-        let mut used = vec![false; case.1.facts.len()];
-        for &(atom, _) in &self.steps {
-            for support in &evaluation.atoms[atom].supports {
-                if let Origin::Fact(index) = support.origin {
-                    used[index] = true;
-                }
-            }
-        }
-        self.sources(words.case(view, case, |index| used[index]), words)
+    /// The indexes of the case's facts that the answer needs.
+    pub fn used_facts(&self, evaluation: &Evaluation) -> BTreeSet<usize> {
+        let supports = self.steps.iter().chain(&self.against).flat_map(|&(atom, _)| &evaluation.atoms[atom].supports);
+        supports
+            .filter_map(|support| if let Origin::Fact(index) = support.origin { Some(index) } else { None })
+            .collect()
     }
 
     pub fn reasoning(&self, evaluation: &Evaluation, words: Words) -> Vec<Step> {

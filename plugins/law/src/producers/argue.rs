@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::semantics::preferred;
 use super::{Answered, compute, search_status, verdict};
 use crate::eval::{AtomId, Evaluation, Flow, Frame, Origin, Premise, SupportId};
-use crate::explain::{Statement, Words};
+use crate::explain::{Grounds, Statement, Words, spaced};
 use crate::model::Law;
 
 #[derive(Serialize, JsonSchema)]
@@ -124,7 +124,10 @@ pub fn law_argue(law: &Law, request: ArgueRequest) -> Answered<Debate> {
                 words.heading(&Frame::given(&rule.about, supports[index].bindings.clone()))
             })
         });
-        let used: FxHashSet<_> = supports.iter().map(|support| support.origin).collect();
+        let explanation = Grounds::of(ordinary.truth(&goal).1).explain(&ordinary, words)?;
+        let view = explanation.presumed(view, Language::En);
+        let needed = explanation.used_facts(&ordinary).into_iter().map(Origin::Fact);
+        let used: FxHashSet<_> = supports.iter().map(|support| support.origin).chain(needed).collect();
         let anchors: BTreeSet<_> = supports
             .iter()
             .filter_map(|support| evaluation.rule_of(support))
@@ -239,7 +242,7 @@ impl Debate {
         let name = |id: &String| {
             let rule =
                 self.arguments.iter().find(|argument| argument.id == *id).and_then(|argument| argument.rule.as_deref());
-            format!("{id} ({})", rule.unwrap_or("a fact"))
+            format!("{id} ({})", spaced(rule.unwrap_or("a fact")))
         };
         let row = |attack: &Attack| {
             let is_rejected =
@@ -253,7 +256,7 @@ impl Debate {
             vec![name(&attack.from), how.to_owned(), name(&attack.to), outcome.to_owned()]
         };
         let (text, mark) = judged(self.status);
-        verdict(format!("{text}: {goal}."), mark)
+        verdict(format!("{text}. The claim: {goal}."), mark)
             .table(
                 "Attacks and defeats",
                 &["Argument", "Attack", "Target", "Outcome"],

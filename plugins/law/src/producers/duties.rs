@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use answerd_law_ask::wording::capitalize;
 use answerd_law_ask::{Argument, Case, Language, say};
 use answerd_plugin::view::{Mark, Step, View};
 use answerd_plugin::{Refusal, Reply};
@@ -170,8 +169,14 @@ impl DutyReport {
 
     fn step(&self, words: Words, position: &Position) -> Step {
         let (language, required) = (words.language, words.literal(&position.duty.requires, &position.frame));
-        let mut step =
-            Step::new(capitalize(&self.text)).mark(Mark::from(self.status)).note(words.citation(&position.duty.about));
+        let status = match self.status {
+            DutyStatus::Met => say!(language, "Met", "Исполнено", "Erfüllt"),
+            DutyStatus::Violated => say!(language, "Violated", "Нарушено", "Verletzt"),
+            DutyStatus::Undetermined => say!(language, "Open", "Открыто", "Offen"),
+        };
+        let mut step = Step::new(format!("{status}: {}", self.text))
+            .mark(Mark::from(self.status))
+            .note(words.citation(&position.duty.about));
         step =
             step.detail(say!(language, "Required: {required}", "Требуется: {required}", "Geboten: {required}"), None);
         if let Some(Window { from, until, state }) = &self.window {

@@ -6,7 +6,7 @@ use answerd_law_ask::wording::capitalize;
 use answerd_law_ask::{
     Argument, Fact, Ground, Language, Parameter, Truth, Type, Value, Vocabulary, find_relation, read_date,
 };
-use answerd_plugin::view::{Mark, Step};
+use answerd_plugin::view::{Mark, Step, View};
 use answerd_plugin::{Refusal, Reply, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -155,11 +155,8 @@ pub fn law_finit(law: &Law, request: Request) -> Answered<Finit> {
 
         let property = space.property(words, claim);
         let (value, mut view) = match (&shown, checked.exhaustive) {
-            (Some(_), _) => ("FAILS", verdict(format!("The property fails: {property}."), Mark::No)),
-            (None, true) => (
-                "HOLDS",
-                verdict(format!("The property holds in all {}: {property}.", count(total, "case")), Mark::Yes),
-            ),
+            (Some(_), _) => ("FAILS", verdict(format!("The property fails. It claimed: {property}."), Mark::No)),
+            (None, true) => ("HOLDS", checked.holds(&property)),
             (None, false) => (
                 "INCOMPLETE",
                 verdict(
@@ -194,6 +191,22 @@ pub fn law_finit(law: &Law, request: Request) -> Answered<Finit> {
             reply.answer("value", value).answer("cases", checked.cases).answer("exhaustive", checked.exhaustive);
         Ok(reply.answer("counterexample", checked.counterexample).view(view))
     })
+}
+
+impl Checked {
+    /// The verdict of a whole search without a counterexample, which is worth only as much as the rules had to say.
+    fn holds(&self, property: &str) -> View {
+        let scope = match (self.applicable, self.undetermined) {
+            (0, _) => "only because no case meets its condition".to_owned(),
+            (all, open) if open == all => {
+                format!("only because the rules conclude nothing in any of its {}", count(all, "case"))
+            }
+            (all, _) if all == self.cases => format!("in all {}", count(all, "case")),
+            (some, _) => format!("in all {} that it is about, of {}", count(some, "case"), self.cases),
+        };
+        let mark = if self.undetermined == self.applicable { Mark::Unknown } else { Mark::Yes };
+        verdict(format!("The property holds {scope}: {property}."), mark)
+    }
 }
 
 impl Claim {

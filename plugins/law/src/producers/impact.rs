@@ -84,7 +84,7 @@ pub fn law_draft_impact(law: &Law, request: Request) -> Answered<Impact> {
     let in_force: Vec<_> = draft.relations.iter().map(|relation| law.find(&relation.signature.name)).collect();
     compute(law, Language::En, |budget| {
         let (changes, words) = (editions::compare((law, date), (&draft, date)), Words::english(&draft));
-        let (mut changed, mut claims) = (Vec::new(), Vec::new());
+        let (mut changed, mut claims, mut undecided) = (Vec::new(), Vec::new(), 0);
         for (id, old_subject, new_subject, facts) in &cases {
             let old_facts: Vec<_> = facts
                 .iter()
@@ -95,6 +95,7 @@ pub fn law_draft_impact(law: &Law, request: Request) -> Answered<Impact> {
             let ((before, old_grounds), (after, new_grounds)) =
                 (old_subject.observe(&mut old)?, new_subject.observe(&mut new)?);
             if before == after {
+                undecided += usize::from(before.is_undetermined());
                 continue;
             }
             let mut used = &old_grounds.rules(&old) | &new_grounds.rules(&new);
@@ -112,16 +113,21 @@ pub fn law_draft_impact(law: &Law, request: Request) -> Answered<Impact> {
         }
         let (total, question) =
             (count(cases.len(), "case"), request.question.predicate.as_ref().or(request.question.duty.as_ref()));
-        let view = verdict(format!("On {date} the draft changes the outcome of {} of {total}.", changed.len()), None)
-            .text(format!(
-                "Asked of each case: {}.",
-                if request.cases.iter().any(|case| case.args.is_some()) {
-                    question.cloned().unwrap_or_default()
-                } else {
-                    cases[0].2.words(words)
-                }
-            ))
-            .notice("DRAFT", "The draft is the asker's own text. It is not the law in force.");
+        let open = match undecided {
+            0 => String::new(),
+            _ => format!(" The rules decide nothing in {}, with it or without.", count(undecided, "case")),
+        };
+        let view =
+            verdict(format!("On {date} the draft changes the outcome of {} of {total}.{open}", changed.len()), None)
+                .text(format!(
+                    "Asked of each case: {}.",
+                    if request.cases.iter().any(|case| case.args.is_some()) {
+                        question.cloned().unwrap_or_default()
+                    } else {
+                        cases[0].2.words(words)
+                    }
+                ))
+                .notice("DRAFT", "The draft is the asker's own text. It is not the law in force.");
         let row = |flip: &Flip| vec![flip.id.clone(), flip.before.words(), flip.after.words(), flip.rules.join(", ")];
         let title = if changed.len() > MOST_SHOWN {
             format!("The first {MOST_SHOWN} outcomes that change")
@@ -130,7 +136,7 @@ pub fn law_draft_impact(law: &Law, request: Request) -> Answered<Impact> {
         };
         let view = dated(view, law, date).table(
             title,
-            &["Case", "In force", "Under the draft", "By"],
+            &["Case", "Without the draft", "Under the draft", "By"],
             changed.iter().take(MOST_SHOWN).map(row).collect(),
         );
         let view = editions::show(view, &changes).facts(claims);

@@ -136,25 +136,29 @@ pub fn law_process_run(law: &Law, request: Request) -> Answered<Process> {
 
         let state = procedure.states[fold.state].clone();
         let tally = |valid| steps.iter().filter(|step| step.valid == valid).count();
-        let (invalid, open, missed) =
-            (tally(Some(false)), tally(None), deadlines.iter().filter(|it| it.status == Timeliness::Missed).count());
+        let timed = |status| deadlines.iter().filter(|it| it.status == status).count();
+        let (invalid, open, missed, pending) =
+            (tally(Some(false)), tally(None), timed(Timeliness::Missed), timed(Timeliness::Open));
         let title = capitalize(&words.title(&Frame::given(&procedure.about, fold.known.clone())));
         let unsure = if open > 0 { format!(", {open} undetermined") } else { String::new() };
+        let waiting =
+            if pending > 0 { format!(", with {} still open", count(pending, "deadline")) } else { String::new() };
         let summary = format!(
-            "{title}: the state is “{}”, with {}{unsure} and {}.",
-            spaced(&state),
+            "{title}: {}{unsure} and {}{waiting}. The state is “{}”.",
             count(invalid, "invalid event"),
-            count(missed, "missed deadline")
+            count(missed, "missed deadline"),
+            spaced(&state)
         );
         let mark = if invalid + missed > 0 {
             Mark::No
-        } else if open > 0 {
+        } else if open + pending > 0 {
             Mark::Unknown
         } else {
             Mark::Yes
         };
         let entry = |step: &Taken| {
-            let entry = Step::new(format!("{} → {}", capitalize(&spaced(&step.event)), spaced(&step.state)));
+            let leads = if step.valid == Some(true) { " →" } else { ": not taken, so the state stays" };
+            let entry = Step::new(format!("{}{leads} {}", capitalize(&spaced(&step.event)), spaced(&step.state)));
             step.reason
                 .iter()
                 .fold(entry.note(&step.date).mark(step.valid.map_or(Mark::Unknown, Mark::from)), |entry, why| {
@@ -235,14 +239,15 @@ impl Fold<'_> {
             } else {
                 None
             };
-        let (status, mark) = match (due, done) {
-            (Some(due), Some(done)) if done <= due => (Timeliness::Met, Mark::Yes),
-            (Some(due), _) if done.or(horizon).is_some_and(|day| day > due) => (Timeliness::Missed, Mark::No),
-            _ => (Timeliness::Open, Mark::Unknown),
+        let (status, mark, word) = match (due, done) {
+            (Some(due), Some(done)) if done <= due => (Timeliness::Met, Mark::Yes, "Met"),
+            (Some(due), _) if done.or(horizon).is_some_and(|day| day > due) => (Timeliness::Missed, Mark::No, "Missed"),
+            _ => (Timeliness::Open, Mark::Unknown, "Open"),
         };
         self.grounds.cite(&deadline.about);
         let (words, due, done) = (self.words, due.map(|day| day.to_string()), done.map(|day| day.to_string()));
-        let step = Step::new(capitalize(&words.title(&frame))).mark(mark).note(words.citation(&deadline.about));
+        let step =
+            Step::new(format!("{word}: {}", words.title(&frame))).mark(mark).note(words.citation(&deadline.about));
         let step = step.detail(
             format!(
                 "Due by {}{}",

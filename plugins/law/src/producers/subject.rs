@@ -107,6 +107,11 @@ impl Subject {
 }
 
 impl Outcome {
+    pub fn is_undetermined(&self) -> bool {
+        matches!(self, Self::Truth(Truth::Neither) | Self::Duty(DutyStatus::Undetermined))
+            || *self == Self::Values(Vec::new())
+    }
+
     pub fn words(&self) -> String {
         let word = match self {
             Self::Truth(Truth::TrueOnly) => "yes",

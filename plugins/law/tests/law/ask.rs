@@ -166,6 +166,10 @@ fn each_notice_comes_only_when_it_is_due() {
     ask(question("overdue(ann)", "days_late(ann, 4)"), json!({"notices": []}));
     ask(question("overdue(ann)", "overdue(ann)"), json!({"notices": ["GIVEN_AS_FACT"]}));
     ask(question("overdue(ann)", "days_late(ann, 4); ill(bob)"), json!({"notices": ["UNUSED_FACTS"]}));
+    ask(question("suspended(ann)", "days_late(ann, 4); not ill(ann)"), json!({"notices": []}));
+    let mut argued = question("suspended(ann)", "days_late(ann, 4)");
+    argued.as_object_mut().unwrap().remove("kind");
+    check("law_argue", argued, json!({"value": "SKEPTICALLY_ACCEPTED", "notices": ["PRESUMED"]}));
     let presumed = json!({"notices": ["PRESUMED"], "result": {"couldChange": [fact("ill(ann)")]}});
     ask(question("suspended(ann)", "days_late(ann, 4)"), presumed);
     let disputed = collect("overdue(?reader)", "days_late(ann, 4); days_late(bob, 4); not overdue(bob)");
