@@ -153,7 +153,8 @@ fn a_valid_signature_does_not_make_a_false_answer_pass() {
     let case = Case::new();
     let key = case.own_key();
     case.check(&case.forge(&key, |_| {})).ok();
-    let forgeries: [(fn(&mut Calculation), &str); 6] = [
+    type Forgery = fn(&mut Calculation);
+    let forgeries: [(Forgery, &str); 6] = [
         (|it| it.result["truthStatus"] = "FALSE_ONLY".into(), "another resultHash"),
         (|it| it.answer["truthStatus"] = "FALSE_ONLY".into(), "another responseHash"),
         (|it| it.view["blocks"][0]["text"] = "The break is fine.".into(), "another responseHash"),
