@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use answerd_document::Digest;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -93,6 +94,13 @@ id!(
     CallerId,
     "caller_"
 );
+
+impl PublicId {
+    /// The `publicIdHash` of its statement.
+    pub fn signed_hash(self) -> Digest {
+        Digest::of(self.to_string())
+    }
+}
 
 impl CallerId {
     /// The operator, whichever token `admin.token` holds now.

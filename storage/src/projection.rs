@@ -183,6 +183,7 @@ impl<B: Base + Sync> Batch<'_, B> {
         self.put(rows::listed(record.caller, usage.publications), &id);
         self.put(rows::usage(record.caller), &Usage { publications: usage.publications + 1, ..usage });
         self.put(rows::address(publication.public_id), &id);
+        self.put(rows::signed_address(publication.public_id.signed_hash()), &id);
         self.leave_queues(&record);
         if let Some(expiry) = publication.expires_at() {
             self.put(rows::due(expiry, id), &id);

@@ -76,7 +76,7 @@ impl Record {
         Statement {
             document: self.document,
             origin: origin.to_owned(),
-            public_id_hash: Digest::of(public_id.to_string()),
+            public_id_hash: public_id.signed_hash(),
             published_at: at,
             expires_at: options.expiry(at),
         }

@@ -12,7 +12,7 @@ pub type Row = (Key, Vec<u8>);
 
 /// Raise it when a row's key or value changes: an embedded index of another version is rebuilt, and PostgreSQL needs
 /// a migration.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub const HEAD: &[u8] = b"h";
 pub const REGISTRY: &[u8] = b"g";
@@ -20,6 +20,8 @@ pub const REGISTRY: &[u8] = b"g";
 pub const REGISTRY_VERSION: &[u8] = b"v";
 
 pub const RECORDS: u8 = b'r';
+pub const ADDRESSES: u8 = b'a';
+pub const SIGNED_ADDRESSES: u8 = b's';
 pub const WAITING: u8 = b'w';
 pub const HELD: u8 = b'x';
 pub const PINNED_PLUGINS: u8 = b'm';
@@ -37,7 +39,12 @@ pub fn member(set: u8, id: PreparationId) -> Key {
 
 /// Hashed, so that how long a look-up takes says nothing about the ids that exist.
 pub fn address(public_id: PublicId) -> Key {
-    key(b'a', &[&Digest::of(public_id.0).0[..16]])
+    key(ADDRESSES, &[&Digest::of(public_id.0).0[..16]])
+}
+
+/// By the `publicIdHash` of its statement, which is all that the holder of a bundle knows of its address.
+pub fn signed_address(public_id_hash: Digest) -> Key {
+    key(SIGNED_ADDRESSES, &[&public_id_hash.0])
 }
 
 pub fn preview(token_hash: Digest) -> Key {

@@ -72,6 +72,10 @@ impl Store {
         self.follow(&rows::address(public_id)).await
     }
 
+    pub async fn published_at_hash(&self, public_id_hash: Digest) -> Result<Option<Record>> {
+        self.follow(&rows::signed_address(public_id_hash)).await
+    }
+
     pub async fn previewed_by(&self, token_hash: Digest) -> Result<Option<Record>> {
         self.follow(&rows::preview(token_hash)).await
     }

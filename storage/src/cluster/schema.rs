@@ -1,8 +1,9 @@
 //! Versioned migrations, and the rights of the reading role.
 
-use deadpool_postgres::Pool;
+use deadpool_postgres::{Pool, Transaction};
 
-use crate::{Error, Result};
+use crate::codec::{decode, encode};
+use crate::{Error, Record, Result, rows};
 
 /// Append only. A migration's version is its position, from 1.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_events_and_index.sql")];
@@ -35,6 +36,7 @@ pub async fn prepare(writers: &Pool, readers: &Pool) -> Result<()> {
         transaction.batch_execute(migration).await?;
         transaction.execute("INSERT INTO answerd_migrations VALUES ($1)", &[&version]).await?;
     }
+    add_signed_addresses(&transaction).await?;
     transaction.batch_execute(&format!("GRANT SELECT ON answerd_events, answerd_rows TO {role}")).await?;
     if transaction.query_one("SELECT current_setting('fsync')", &[]).await?.get::<_, &str>(0) != "on" {
         return Err(Error::Unfit("PostgreSQL runs with fsync off, so nothing could be acknowledged as durable".into()));
@@ -48,4 +50,38 @@ pub async fn prepare(writers: &Pool, readers: &Pool) -> Result<()> {
         return Err(Error::Unfit(format!("the read URL's role {role} can write; give it a role that cannot")));
     }
     Ok(())
+}
+
+/// Adds the rows that version 1 of the index lacks. This is not a numbered migration, since replicas are upgraded one
+/// by one: those that still run the older release go on publishing without the row, and a later start adds it.
+async fn add_signed_addresses(transaction: &Transaction<'_>) -> Result<()> {
+    const CHUNK: i64 = 2048;
+    let count = async |kind| -> Result<i64> {
+        let keys = rows::all(kind);
+        let sql = "SELECT count(*) FROM answerd_rows WHERE key >= $1 AND key < $2";
+        Ok(transaction.query_one(sql, &[&keys.start, &keys.end]).await?.get(0))
+    };
+    if count(rows::SIGNED_ADDRESSES).await? == count(rows::ADDRESSES).await? {
+        return Ok(());
+    }
+
+    let mut left = rows::all(rows::RECORDS);
+    loop {
+        let select = "SELECT key, value FROM answerd_rows WHERE key > $1 AND key < $2 ORDER BY key LIMIT $3";
+        let found = transaction.query(select, &[&left.start, &left.end, &CHUNK]).await?;
+        let Some(last) = found.last() else { return Ok(()) };
+        left.start = last.get(0);
+
+        let mut keys = Vec::new();
+        let mut ids = Vec::new();
+        for row in &found {
+            let record: Record = decode(row.get(1))?;
+            if let Some(publication) = &record.publication {
+                keys.push(rows::signed_address(publication.public_id.signed_hash()));
+                ids.push(encode(&record.id));
+            }
+        }
+        let insert = "INSERT INTO answerd_rows SELECT * FROM unnest($1::bytea[], $2::bytea[]) ON CONFLICT DO NOTHING";
+        transaction.execute(insert, &[&keys, &ids]).await?;
+    }
 }

@@ -50,6 +50,12 @@ impl Place {
         }
     }
 
+    /// Changes a cluster's database behind the store's back.
+    pub async fn execute(&self, sql: &str) {
+        let Self::Services(settings) = self else { panic!("a folder has no database") };
+        execute(&settings.database_url, sql).await;
+    }
+
     async fn open(&self) -> Arc<Store> {
         let opened = match self {
             Self::Folder(folder) => embedded::open(folder.path(), &Disk::default()),
@@ -61,9 +67,7 @@ impl Place {
 
 async fn new_database_and_prefix() -> Settings {
     let (name, owner, ca_file) = (format!("test_{}", PublicId::random()), setting("DATABASE_URL"), setting("CA_FILE"));
-    let (client, connection) = tokio_postgres::connect(&owner, tls(Path::new(&ca_file))).await.unwrap();
-    tokio::spawn(connection);
-    client.batch_execute(&format!("CREATE DATABASE {name}")).await.unwrap();
+    execute(&owner, &format!("CREATE DATABASE {name}")).await;
     Settings {
         database_url: with_database(&owner, &name),
         database_read_url: with_database(&setting("DATABASE_READ_URL"), &name),
@@ -71,6 +75,12 @@ async fn new_database_and_prefix() -> Settings {
         bucket_endpoint: Some(setting("BUCKET_ENDPOINT")),
         ca_file: Some(ca_file.into()),
     }
+}
+
+async fn execute(url: &str, sql: &str) {
+    let (client, connection) = tokio_postgres::connect(url, tls(Path::new(&setting("CA_FILE")))).await.unwrap();
+    tokio::spawn(connection);
+    client.batch_execute(sql).await.unwrap();
 }
 
 /// Nothing has a default, so that no test reaches a service that was not set up for it.

@@ -66,6 +66,7 @@ async fn prepare_publish_and_revoke_survive_reopening(backend: Backend) {
     let store = place.reopen(store).await;
     let record = store.published_at(sample.public_id()).await.unwrap().unwrap();
     assert_eq!((record.id, record.closure), (sample.id(), None));
+    assert_eq!(store.published_at_hash(sample.public_id().signed_hash()).await.unwrap().as_ref(), Some(&record));
     assert_eq!(store.publications(CALLER, 0, 10).await.unwrap(), (vec![record], 1));
     sample.revoke(&store).await;
 
@@ -74,6 +75,26 @@ async fn prepare_publish_and_revoke_survive_reopening(backend: Backend) {
     assert_eq!(stored_names(&store).await, names_of(&[]));
     assert_eq!(store.usage(CALLER).await.unwrap(), Usage { bytes: 0, publications: 1 });
     assert_eq!(proven_leaves(&store).await, [LeafKind::Publish, LeafKind::Revoke]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL and S3"]
+async fn a_database_with_version_1_of_the_index_gains_the_rows_that_it_lacks() {
+    let (place, store) = Backend::Cluster.create().await;
+    install(&store).await;
+    for sample in [Sample(1), Sample(2), Sample(3)] {
+        sample.prepare(&store).await;
+    }
+    for sample in [Sample(1), Sample(3)] {
+        append(&store, sample.published(None)).await.unwrap();
+    }
+    place.execute("DELETE FROM answerd_rows WHERE key >= 's' AND key < 't'").await;
+    let hash = Sample(3).public_id().signed_hash();
+    assert_eq!(store.published_at_hash(hash).await.unwrap(), None);
+
+    let store = place.reopen(store).await;
+    assert_eq!(store.published_at_hash(hash).await.unwrap().unwrap().id, Sample(3).id());
+    assert_sound(&store).await;
 }
 
 async fn concurrent_publishes_of_one_preparation_give_one_leaf(backend: Backend) {
