@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/"] },
+  { ignores: ["**/target/", "daemon/web/dist/"] },
   js.configs.recommended,
   {
     rules: {
@@ -15,12 +15,11 @@ export default [
     },
   },
   {
-    // Classic scripts that share one scope. tsc sees them together, so it is the one to find undefined names.
-    files: ["daemon/web/**/*.js"],
-    languageOptions: { sourceType: "script" },
+    files: ["daemon/web/src/**/*.js", "sdk/web/**/*.js"],
+    languageOptions: {
+      globals: { ...globals.browser, WORKER_SOURCE: "readonly", WORDS: "readonly", RELEASED: "readonly" },
+    },
     rules: {
-      "no-undef": "off",
-      "no-unused-vars": ["error", { vars: "local" }],
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML", "style"].map((property) => ({
@@ -31,7 +30,7 @@ export default [
     },
   },
   {
-    files: ["eslint.config.js", "tests/**/*.js"],
+    files: ["eslint.config.js", "daemon/web/build.js", "tests/**/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];

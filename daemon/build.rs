@@ -1,7 +1,7 @@
 //! The binary embeds these folders, so a file added to one must rebuild it.
 
 fn main() {
-    for folder in ["web", "../corpus", "../sdk/plugin/src"] {
+    for folder in ["../corpus", "../sdk/plugin/src"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

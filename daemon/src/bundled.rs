@@ -33,8 +33,21 @@ pub fn packages() -> Vec<(String, PackageFiles)> {
     CORPUS.dirs().map(|folder| (name(folder.path()), files(folder))).collect()
 }
 
-/// The name and hash of each, by which a verifier tells them from look-alikes.
+/// The name and hash of each. Verifiers know them, and those of earlier releases, from [`answerd_document::released`].
 pub static IDENTITIES: LazyLock<Vec<(String, Digest)>> = LazyLock::new(|| {
     let plugins = PLUGINS.iter().map(|(name, wasm)| ((*name).to_owned(), Digest::of(wasm)));
     plugins.chain(packages().into_iter().map(|(name, files)| (name, FileList::of(&files).digest()))).collect()
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_that_is_bundled_is_listed_as_released() {
+        for (name, hash) in IDENTITIES.iter() {
+            let is_listed = answerd_document::released().iter().any(|it| it.name == *name && it.hash == *hash);
+            assert!(is_listed, "append {name} with the hash {hash} to sdk/web/released.json");
+        }
+    }
+}

@@ -4,11 +4,13 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use answerd_document::Digest;
+use answerd_document::verify::{Reply, Site, Web};
+use answerd_document::{Address, Digest};
 use answerd_storage::cluster::is_loopback;
+use reqwest::StatusCode;
+use reqwest::header::LOCATION;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
 use url::Url;
 
 use crate::error::{Code, Effect, Error, Result};
@@ -106,18 +108,26 @@ impl Client {
         wait(self.submit(path, body, None))
     }
 
-    /// Gives the status and the body.
-    pub fn get(&self, path: &str, limit: u64) -> Result<(u16, Vec<u8>)> {
-        wait(self.exchange(self.agent.get(format!("{}{path}", self.base)), limit))
-            .map_err(|error| error.with(|details| details.effect = Effect::None))
-    }
-
     /// Any status but 200 is an error.
     pub fn fetch(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
-        match self.get(path, limit)? {
+        let reply = wait(self.exchange(self.agent.get(format!("{}{path}", self.base)), limit));
+        match reply.map_err(|error| error.with(|details| details.effect = Effect::None))? {
             (200, bytes) => Ok(bytes),
             (status, bytes) => Err(error_in(status, &bytes).unwrap_or_else(|error| error)),
         }
+    }
+
+    /// Refuses the address of a page that is not this daemon's, so that its revoke secret is not sent here.
+    pub fn require_own_page(&self, address: &str) -> Result<()> {
+        let site_in = |text: &str| Address::read(text).ok().and_then(|address| address.site);
+        let Some(site) = site_in(address).filter(|site| *site != self.base) else { return Ok(()) };
+
+        let api: Value = serde_json::from_slice(&self.fetch("/openapi.json", LONGEST_REPLY)?).unwrap_or_default();
+        if api["servers"][0]["url"].as_str().and_then(site_in).is_some_and(|public| public == site) {
+            return Ok(());
+        }
+        let message = format!("that page is not this daemon's, so the secret was not sent; revoke it at {site}/revoke");
+        Err(Error::invalid(message).at("publicId"))
     }
 
     async fn submit<T: DeserializeOwned>(&self, path: &str, body: Vec<u8>, confirmed: Option<Digest>) -> Result<T> {
@@ -153,17 +163,47 @@ impl Client {
     }
 }
 
+impl Web for Client {
+    fn get(&self, url: &str, limit: u64) -> Reply {
+        wait(read_public(self.agent.get(url), limit)).unwrap_or_else(|trouble| trouble)
+    }
+}
+
+async fn read_public(request: reqwest::RequestBuilder, limit: u64) -> Result<Reply, Reply> {
+    let mut response = patiently(request.send()).await?;
+    let location = response.headers().get(LOCATION).and_then(|target| response.url().join(target.to_str().ok()?).ok());
+    match (response.status(), location) {
+        (StatusCode::OK, _) => {}
+        (status, Some(target)) if status.is_redirection() => return Ok(Reply::Redirect(target.into())),
+        (status, _) => return Ok(Reply::Status(status.as_u16())),
+    }
+
+    let mut bytes = Vec::new();
+    while let Some(chunk) = patiently(response.chunk()).await? {
+        if (bytes.len() + chunk.len()) as u64 > limit {
+            return Ok(Reply::OverLimit);
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(Reply::Body(bytes))
+}
+
+async fn patiently<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Reply> {
+    let outcome = tokio::time::timeout(Site::PATIENCE, step).await.map_err(|_| Reply::Silent)?;
+    outcome.map_err(|error| Reply::Unreachable(anyhow::Error::from(error.without_url()).root_cause().to_string()))
+}
+
 /// Commands do one thing at a time, so they simply wait.
 fn wait<T>(work: impl Future<Output = T>) -> T {
     tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(work))
 }
 
 /// The daemon's own error, or else one that says that the reply held none.
-pub fn error_in(status: u16, body: &[u8]) -> Result<Error> {
+fn error_in(status: u16, body: &[u8]) -> Result<Error> {
     serde_json::from_slice(body).map_err(|_| bad_reply(&format!("it has the HTTP status {status}")))
 }
 
-pub fn bad_reply(problem: &str) -> Error {
+fn bad_reply(problem: &str) -> Error {
     Error::new(Code::AnswersBadResponse, format!("the reply is not an answerd's: {problem}"))
 }
 

@@ -140,6 +140,12 @@ impl Error {
         Self::new(Code::Overloaded, "the server has too much work waiting; try again shortly")
     }
 
+    /// The machine failed a run or a compilation, which says nothing about the request or the plugin.
+    pub fn host_trouble(cause: &str) -> Self {
+        tracing::error!(cause, "the machine could not run a plugin");
+        Self::new(Code::Overloaded, "the machine could not run the plugin, most likely for lack of memory; try again")
+    }
+
     pub fn timeout(limit: Duration) -> Self {
         let message = format!("the call was stopped at its time limit of {}", humantime::format_duration(limit));
         Self::new(Code::CallTimeout, message).with(|details| details.limit_seconds = Some(limit.as_secs_f64()))
@@ -147,6 +153,11 @@ impl Error {
 
     pub fn code(&self) -> Code {
         self.0.code
+    }
+
+    /// Whether it is the system's fault, and not the input's.
+    pub fn is_systems(&self) -> bool {
+        self.0.fault == Fault::System
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Details)) -> Self {

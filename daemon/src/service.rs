@@ -152,7 +152,7 @@ impl Service {
     /// Changes only what differs. What no longer loads is left out, so that the rest keeps working.
     async fn load_catalog(&self, mut catalog: Catalog, registry: &Registry) -> Result<Catalog> {
         for package in catalog.packages.clone().iter().filter(|package| !registry.is_installed(package.hash)) {
-            tokio::task::block_in_place(|| catalog.remove_package(&package.reference()));
+            tokio::task::block_in_place(|| catalog.remove_package(&package.reference()))?;
         }
         for plugin in catalog.plugins.clone().iter().filter(|plugin| !registry.is_installed(plugin.digest())) {
             catalog.remove_plugin(&plugin.manifest().name);
@@ -163,7 +163,7 @@ impl Service {
             let wasm = self.store.artifact(plugin.hash).await;
             let added = unless_damaged(wasm)?
                 .map(|wasm| tokio::task::block_in_place(|| catalog.add_plugin(&self.sandbox, &wasm)));
-            if let Some(Err(error)) = added {
+            if let Some(error) = added.map(refusal_in).transpose()?.flatten() {
                 tracing::error!(plugin = plugin.name, error = ?error.0.message, "an installed plugin does not load");
             }
         }
@@ -176,11 +176,19 @@ impl Service {
             let files = self.store.package(package.hash).await;
             let added = unless_damaged(files)?
                 .map(|files| tokio::task::block_in_place(|| catalog.add_package(files.into(), Some(&package.plugin))));
-            if let Some(Err(error)) = added {
+            if let Some(error) = added.map(refusal_in).transpose()?.flatten() {
                 tracing::error!(package = package.name, error = ?error.0.message, "an installed package does not load");
             }
         }
         Ok(catalog)
+    }
+}
+
+/// The machine's trouble is passed on. To leave out a sound package for it would change which version answers.
+fn refusal_in<T>(added: Result<T>) -> Result<Option<Error>> {
+    match added {
+        Err(error) if error.is_systems() => Err(error),
+        other => Ok(other.err()),
     }
 }
 

@@ -3,26 +3,13 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use answerd_document::Instant;
 use answerd_plugin::view::{Block, Mark, Step, View};
-use serde::Serialize;
-
-/// Whether a character could move the cursor, start an escape sequence, or reorder the text around it.
-pub fn is_unsafe(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+pub use answerd_render::name_of;
 
 /// One line that is safe in a terminal: unsafe characters become escapes.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    escaped(text, is_unsafe)
-}
-
-pub fn escaped(text: &str, must_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&must_escape) {
-        return text.into();
-    }
-    text.chars()
-        .map(|letter| if must_escape(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() })
-        .collect()
+    answerd_render::inert(text, &[])
 }
 
 pub fn shortened(mut text: String, most: usize) -> String {
@@ -33,9 +20,27 @@ pub fn shortened(mut text: String, most: usize) -> String {
     text
 }
 
-/// The JSON name of an enum's variant.
-pub fn name_of(variant: &impl Serialize) -> String {
-    answerd_document::json::to_value(variant).as_str().unwrap_or_default().to_owned()
+/// A length of time in days, hours, minutes and seconds. Months and years are not used, since they vary.
+pub fn duration(seconds: u64) -> String {
+    let mut left = seconds;
+    let mut parts = Vec::new();
+    for (unit, length) in [("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)] {
+        match left / length {
+            0 => {}
+            1 => parts.push(format!("1 {unit}")),
+            count => parts.push(format!("{count} {unit}s")),
+        }
+        left %= length;
+    }
+    parts.join(" ")
+}
+
+/// How long a publication stands, from its TTL in seconds and its expiry: `for 90 days, until 2026-11-30 12:00 UTC`.
+pub fn lifetime(limit: Option<(u64, Instant)>) -> String {
+    match limit {
+        Some((seconds, until)) => format!("for {}, until {}", duration(seconds), until.to_the_minute()),
+        None => "until revoked".to_owned(),
+    }
 }
 
 /// A view for a terminal or a model. Every line starts with our own words or signs, so none can pose as another.

@@ -114,7 +114,7 @@ fn wheels_install_in_any_order_are_checked_and_are_compiled_once() {
     daemon.cli(&["corpus", "add", &wheels[0]]).ok();
 
     let publication = daemon.publish("law_ask", &request);
-    daemon.verify(&publication).says(3, "--with");
+    daemon.verify(&publication).says(3, "does not carry the package");
     cli(&["verify", &format!("{}{}", daemon.url, publication.page), "--with", &wheels[0], "--with", &wheels[1]]).ok();
     let large = || {
         std::fs::read_dir(cache())

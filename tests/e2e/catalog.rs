@@ -43,17 +43,17 @@ fn publishing_an_answer_does_not_publish_its_package() {
                 .values()
                 .any(|bytes| *bytes == rules(1, 50).as_bytes() || *bytes == Probe::default().wasm())
         );
-        daemon.verify(&publication).says(3, "give it with --with");
+        daemon.verify(&publication).says(3, "add it to this check");
         daemon
             .cli(&["verify", &format!("{}{}", daemon.url, publication.page), "--with", file])
-            .says(0, "the publisher's own");
+            .says(0, "the publisher’s own");
     }
     assert!(!daemon.get("/openapi.json").text().contains("/v1/tools/probe"));
 
     let publication = daemon.publish("law_ask", &drives("speed"));
     daemon.write("speed/speed.rules", rules(1, 70));
     daemon.cli(&["corpus", "add", "speed", "--share"]).says(0, "in the place of speed@1");
-    daemon.verify(&publication).says(3, "give it with --with");
+    daemon.verify(&publication).says(3, "add it to this check");
     daemon.verify(&daemon.publish("law_ask", &drives("speed"))).ok();
 }
 
@@ -151,6 +151,6 @@ fn each_example_plugin_passes_its_examples_and_is_published_and_verified() {
         daemon.cli(&["plugin", "test", path(&module)]).says(0, " fuel, ");
         let _ = std::fs::remove_dir_all(daemon.file("packages"));
         let publication = daemon.publish(text(&examples[0]["producer"]), &examples[0]["request"]);
-        daemon.verify(&publication).says(0, &format!("{name} 0.1.0: the publisher's own"));
+        daemon.verify(&publication).says(0, &format!("{name} 0.1.0 (the publisher’s own)"));
     }
 }

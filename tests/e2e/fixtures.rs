@@ -16,7 +16,9 @@ fn every_released_data_folder_and_bundle_still_works() {
     assert!(!releases.is_empty());
     for release in releases {
         let (expected, trust) = (read_json(release.join("expected.json")), release.join("trust.json"));
-        cli(&["verify", path(&release.join("answer.zip")), "--trust", path(&trust)]).says(0, "re-executed  ok");
+        let verified = cli(&["verify", path(&release.join("answer.zip")), "--trust", path(&trust)]);
+        verified.says(0, "re-executed  ok");
+        verified.says(0, "plugin law 0.1.0 (bundled with answerd)");
 
         let mut daemon = Daemon::stopped(&[], &[]);
         run(
@@ -35,9 +37,33 @@ fn every_released_data_folder_and_bundle_still_works() {
         assert_eq!(daemon.get("/log/checkpoint").text(), text(&expected["checkpoint"]));
         let (open, page) = (&expected["open"], |id| format!("/a/{}", text(id)));
         cli(&["verify", &format!("{}{}", daemon.url, page(&open["publicId"])), "--trust", path(&trust)]).ok();
-        assert!(daemon.get(&page(&open["publicId"])).text().contains("is too short"));
+        let shown = daemon.get(&page(&open["publicId"])).text();
+        assert!(shown.contains("is too short"));
+        assert!(shown.contains("It is not legal advice"));
+        assert!(!shown.contains("lookalike"));
         assert_eq!(daemon.get(&page(&expected["revoked"])).status, 410);
         daemon.tool("law_revoke_answer", &json!({"publicId": open["publicId"], "revokeSecret": open["revokeSecret"]}));
+        let bundle = release.join("answer.zip");
+        cli(&["verify", path(&bundle), "--site", &daemon.url]).says(4, "no longer stands");
         daemon.verify(&daemon.publish("law_ask", &question(25))).ok();
     }
+}
+
+#[test]
+fn a_released_backup_restores() {
+    let release = checkout().join("tests/fixtures/0.1.0-6ac16b9");
+    let mut daemon = Daemon::stopped(&[], &[]);
+    for (archive, folder) in [("backup.tar.gz", "."), ("data.tar.gz", "old")] {
+        std::fs::create_dir_all(daemon.file(folder)).unwrap();
+        run(
+            std::process::Command::new("tar").arg("-xzf").arg(release.join(archive)).arg("-C").arg(daemon.file(folder)),
+            "",
+        )
+        .ok();
+    }
+    daemon.cli(&["restore", "backup", "--keys", "old/data/keys.json", "--log", "old/data/log"]).ok();
+    daemon.restart();
+
+    let page = format!("{}/a/{}", daemon.url, text(&read_json(release.join("expected.json"))["open"]["publicId"]));
+    cli(&["verify", &page, "--trust", path(&release.join("trust.json"))]).says(0, "This answer stands");
 }

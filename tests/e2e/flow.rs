@@ -38,7 +38,7 @@ fn the_commands_take_a_question_to_a_publication() {
         &json!({"total": 1, "publications": [{"publicId": published["publicId"], "expiresAt": published["expiresAt"]}]})
     ));
     assert!(!listed.out.contains("revoke_"));
-    daemon.verify(&Publication::new(&prepared, &published)).says(0, "it expires at");
+    daemon.verify(&Publication::new(&prepared, &published)).says(0, "It expires at");
     assert_eq!(daemon.count("prepared"), 2);
 }
 
@@ -113,7 +113,10 @@ fn a_restart_keeps_everything_with_or_without_the_index() {
     let [standing, revoked] = [25, 26].map(|minutes| daemon.publish("law_ask", &question(minutes)));
     daemon.revoke(&revoked).ok();
     let state = |daemon: &Daemon| {
-        (daemon.events(), daemon.get("/log/checkpoint").body, daemon.token.clone(), daemon.download(&standing))
+        // The note names the site, whose port changes.
+        let mut bundle = unzip(&daemon.download(&standing));
+        bundle.remove("README.txt");
+        (daemon.events(), daemon.get("/log/checkpoint").body, daemon.token.clone(), bundle)
     };
     let before = state(&daemon);
     for delete_index in [false, true] {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn a_page_shows_the_whole_answer_and_a_preview_says_what_it_is() {
+fn a_page_shows_the_whole_answer_and_shares_no_id_with_its_preview() {
     let daemon = Daemon::start();
     let assistant = json!({"summary": "In short, yes.", "explanations": [{"calculationId": "1", "text": "Five minutes are missing."}]});
     let calculations = [calculation("1", &daemon.tool("law_ask", &question(25)))];
@@ -23,12 +23,9 @@ fn a_page_shows_the_whole_answer_and_a_preview_says_what_it_is() {
     );
     assert!(section("inputs claimed").contains("25 minutes") && section("computed reasoning").contains("Article 82"));
     assert!(section("explanation claimed").contains("Five minutes") && section("summary claimed").contains("In short"));
-    assert!(section("verify").contains(&format!("answerd verify {}{}", daemon.url, publication.page)));
-    assert!(
-        preview.contains("Not published, not signed")
-            && !preview.contains("answerd verify")
-            && !preview.contains(&publication.id)
-    );
+    assert!(section("elsewhere").contains(&format!("answerd verify {}{}", daemon.url, publication.page)));
+    assert!(!preview.contains("answerd verify"));
+    assert!(!preview.contains(&publication.id));
     assert!(
         !page.contains("not signed")
             && !page.contains(&publication.preparation)
@@ -40,6 +37,65 @@ fn a_page_shows_the_whole_answer_and_a_preview_says_what_it_is() {
         assert_eq!(prepared["notices"][0]["code"], "OTHER_LANGUAGE");
         assert!(daemon.get(&daemon.publish_prepared(&prepared, json!({})).page).text().contains(words));
     }
+}
+
+#[test]
+fn nothing_is_attributed_to_someone_who_did_not_write_it() {
+    let daemon = Daemon::start();
+    daemon.write("question.json", question(25).to_string());
+    daemon.cli(&["ask", "question.json", "--save", "saved.json"]).ok();
+    let prepared =
+        daemon.cli(&["prepare", "--question", "Is it?", "--summary", "My own words.", "saved.json", "--json"]);
+    let publication = daemon.publish_prepared(&prepared.ok().json(), json!({}));
+
+    let page = daemon.get(&publication.page).text();
+    assert!(page.contains("My own words."));
+    assert!(!page.contains("publisher’s label"));
+    assert!(!page.contains("assistant"));
+    assert_eq!(daemon.get(&publication.routes()[1]).json()["calculations"][0]["label"], "");
+}
+
+#[test]
+fn no_mark_reads_as_a_reply_to_the_question_or_makes_a_claim_look_checked() {
+    let daemon = Daemon::start();
+    let [compliance, ..] =
+        &read_json(checkout().join("tests/data/producers/compliance.json")).as_array().unwrap().clone()[..]
+    else {
+        panic!("there is no sample");
+    };
+    let violated = daemon.verify(&daemon.publish("compliance", &compliance["request"])).ok().out;
+    assert!(violated.contains("1 violated"), "{violated}");
+    assert!(violated.contains("The calculation’s own test is not met."), "{violated}");
+    assert!(!violated.contains("[no]"));
+
+    let page = daemon.get(&daemon.publish("law_ask", &question(25)).page).text();
+    assert_eq!(page.matches(">as stated<").count(), 2);
+    assert!(!page.contains('✓'));
+}
+
+#[test]
+fn a_download_says_what_it_is_and_how_to_check_it_without_giving_its_address_away() {
+    let daemon = Daemon::start();
+    let calculations = [calculation("1", &daemon.tool("law_ask", &question(25)))];
+    let download = |question: &str, language: &str| {
+        let arguments = json!({"question": question, "calculations": calculations, "language": language});
+        let publication = daemon.publish_prepared(&daemon.tool("law_prepare_answer", &arguments), json!({}));
+        let reply = daemon.get(&format!("{}/download", publication.page));
+        let readme = String::from_utf8(unzip(&reply.body).remove("README.txt").unwrap()).unwrap();
+        let disposition = reply.header("content-disposition").to_owned();
+        assert!(!readme.contains(&publication.id));
+        assert!(!disposition.contains(&publication.id));
+        (disposition, readme)
+    };
+
+    let (disposition, readme) = download("Is the \"break\"\r\n../too short?", "en");
+    assert!(disposition.starts_with("attachment; filename=\"answer-20"), "{disposition}");
+    assert!(disposition.contains("-is-the-break-too-short-"), "{disposition}");
+    assert!(readme.contains(&format!("open {}/verify in a browser", daemon.url)));
+
+    let (disposition, readme) = download("Перерыв?", "ru");
+    assert!(disposition.contains("filename*=UTF-8''answer") && disposition.contains("%D0%BF%D0%B5"), "{disposition}");
+    assert!(readme.contains("подписанный ответ"));
 }
 
 #[test]
@@ -131,7 +187,9 @@ fn links_come_from_the_configuration_with_its_prefix_once() {
             )
             .unwrap();
             assert!(
-                page.status == 200 && !page.text().contains("elsewhere") && !page.text().contains("/answers/answers")
+                page.status == 200
+                    && !page.text().contains("elsewhere.test")
+                    && !page.text().contains("/answers/answers")
             );
             for link in page.text().split("=\"/").skip(1) {
                 assert!(link.starts_with("answers/"), "{route} links to /{link:.40}");

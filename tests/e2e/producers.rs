@@ -67,7 +67,7 @@ fn twelve_producers_give_their_examples_and_share_one_verified_document() {
         &daemon.tool("law_prepare_answer", &json!({"question": "All twelve?", "producerRuns": runs})),
         json!({}),
     );
-    daemon.verify(&publication).says(0, "all 12 calculations gave the same");
+    daemon.verify(&publication).says(0, "All 12 calculations gave the same");
 }
 
 #[test]

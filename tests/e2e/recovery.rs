@@ -106,7 +106,7 @@ fn a_restore_alone_starts_a_new_log_and_reopens_nothing_by_itself() {
         &json!({"released": 1, "revoked": 1})
     ));
     restored.verify(&standing).ok();
-    restored.verify(&revoked_later).says(4, "revoked_before_restore");
+    restored.verify(&revoked_later).says(4, "revoked before the site was restored");
     cli(&["verify", &restored.write("bundle.zip", restored.download(&standing)), "--trust", &old_trust]).ok();
     restored.revoke(&standing).ok();
     restored

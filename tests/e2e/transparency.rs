@@ -1,8 +1,5 @@
 //! The log, its auditor, signed status, and keys over time.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-
 use answerd_document::tlog::Proof;
 use answerd_document::{Bundle, Statement};
 
@@ -69,29 +66,6 @@ fn an_auditor_follows_growth_and_catches_a_rollback_and_a_fork() {
     audit(&daemon, &mirror).says(3, "no answer");
 }
 
-/// Verifies `page` through a site that answers each path as `answer` says.
-fn verify_through(page: &str, answer: impl Fn(&str) -> Vec<u8> + Sync) -> Ran {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            for mut stream in listener.incoming().flatten() {
-                let head: Vec<_> =
-                    BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-                let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return };
-                let body = answer(path);
-                write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len())
-                    .and_then(|()| stream.write_all(&body))
-                    .unwrap();
-            }
-        });
-        let ran = cli(&["verify", &format!("http://{address}{page}")]);
-        // A connection that says nothing ends the site.
-        drop(TcpStream::connect(address));
-        ran
-    })
-}
-
 #[test]
 fn a_site_cannot_pass_off_an_old_status_or_another_document() {
     let daemon = Daemon::start();
@@ -99,17 +73,26 @@ fn a_site_cannot_pass_off_an_old_status_or_another_document() {
     let (old_zip, old_status) =
         (daemon.download(&revoked), daemon.get(&format!("{}/status?nonce=00", revoked.page)).body);
     daemon.revoke(&revoked).ok();
-    let site = |status: &(dyn Fn(&str) -> Vec<u8> + Sync)| {
-        verify_through(&revoked.page, |path| match path {
-            _ if path.ends_with("/download") => old_zip.clone(),
-            _ if path.contains("/status") => status(path),
-            _ => daemon.get(path).body,
-        })
+    let through_mirror = |status: &(dyn Fn(&str) -> Vec<u8> + Sync)| {
+        let answer = |path: &str| match path {
+            _ if path.ends_with("/download") => site::ok(&old_zip),
+            _ if path.contains("/status") => site::ok(&status(path)),
+            _ => site::ok(&daemon.get(path).body),
+        };
+        site::serving(answer, |mirror| cli(&["verify", &format!("{mirror}{}", revoked.page)]))
     };
-    site(&|path| daemon.get(path).body).says(4, "revoked at");
-    site(&|_| old_status.clone()).says(1, "an old reply");
-    site(&|path| daemon.get(&path.replace(&revoked.id, &standing.id)).body).says(1, "another publication");
-    verify_through(&revoked.page, |path| daemon.get(&path.replace(&revoked.id, &standing.id)).body)
+    let of_standing = |path: &str| daemon.get(&path.replace(&revoked.id, &standing.id)).body;
+    let with_unknown_keyid = |path: &str| {
+        let mut reply = daemon.get(path).json();
+        reply["envelope"]["signatures"][0]["keyid"] = "0".repeat(64).into();
+        reply.to_string().into_bytes()
+    };
+
+    through_mirror(&|path| daemon.get(path).body).says(4, "revoked at");
+    through_mirror(&|_| old_status.clone()).says(3, "an old reply");
+    through_mirror(&of_standing).says(3, "another publication");
+    through_mirror(&with_unknown_keyid).says(3, "No trusted key signed the site’s status");
+    site::serving(|path| site::ok(&of_standing(path)), |mirror| cli(&["verify", &format!("{mirror}{}", revoked.page)]))
         .says(1, "signed for another address");
 }
 

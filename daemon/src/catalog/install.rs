@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use answerd_document::{Checks, FileList, PinnedPackage};
 use answerd_plugin::abi::PackageInfo;
-use answerd_sandbox::{Loading, PackageFiles, Plugin, PluginError, Program, Sandbox};
+use answerd_sandbox::{LoadError, Loading, PackageFiles, Plugin, PluginError, Program, Sandbox, Stop};
 
 use super::{Catalog, Loaded, Package, Producer, Schema};
 use crate::error::{Error, Result};
@@ -28,6 +28,7 @@ impl Catalog {
     pub fn add_plugin(&mut self, sandbox: &Sandbox, wasm: &[u8]) -> Result<Plugin> {
         let plugin = sandbox.plugin(wasm).map_err(|error| match error {
             PluginError::TooLarge(limit) => Error::too_large("the plugin", limit as u64),
+            PluginError::Host(cause) | PluginError::Stopped(Stop::Host(cause)) => Error::host_trouble(&cause),
             other => Error::invalid(other.to_string()),
         })?;
         let (mut next, name) = (self.clone(), &plugin.manifest().name);
@@ -53,9 +54,11 @@ impl Catalog {
                     error.0.message
                 )
             };
-            *package = Arc::new(reloaded.map_err(|error| Error::invalid(advice(error)))?);
+            *package = Arc::new(
+                reloaded.map_err(|error| if error.is_systems() { error } else { Error::invalid(advice(error)) })?,
+            );
         }
-        next.link();
+        next.link()?;
         *self = next;
         Ok(plugin)
     }
@@ -85,16 +88,16 @@ impl Catalog {
         next.packages.retain(|known| known.reference() != reference);
         next.packages.push(Arc::new(package));
         next.packages.sort_by_key(|package| package.reference());
-        if let Some(failure) = next.link().remove(&reference) {
+        if let Some(failure) = next.link()?.remove(&reference) {
             return Err(failure);
         }
         *self = next;
         self.package(&reference).cloned()
     }
 
-    pub fn remove_package(&mut self, reference: &str) {
+    pub fn remove_package(&mut self, reference: &str) -> Result<()> {
         self.packages.retain(|package| package.reference() != reference);
-        self.link();
+        self.link().map(drop)
     }
 
     fn identify(&self, files: &Arc<PackageFiles>, plugin: Option<&str>) -> Result<Package> {
@@ -104,6 +107,7 @@ impl Catalog {
         for plugin in &asked {
             match Package::load(plugin, files.clone()) {
                 Ok(package) => accepted.extend(package),
+                Err(error) if error.is_systems() => return Err(error),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }
@@ -125,7 +129,7 @@ impl Catalog {
     }
 
     /// Loads again each package whose dependencies have changed, and gives the failures by package.
-    fn link(&mut self) -> BTreeMap<String, Error> {
+    fn link(&mut self) -> Result<BTreeMap<String, Error>> {
         let mut failures = BTreeMap::new();
         for index in 0..self.packages.len() {
             let package = self.packages[index].clone();
@@ -135,6 +139,7 @@ impl Catalog {
                     Ok(Loading::Ready(info, program)) => {
                         Ok((info, Loaded::new(program, all.iter().map(|it| it.pin.clone()).collect())))
                     }
+                    Err(LoadError::Stopped(Stop::Host(cause))) => return Err(Error::host_trouble(&cause)),
                     other => {
                         let problem = other
                             .err()
@@ -157,7 +162,7 @@ impl Catalog {
                 loaded,
             });
         }
-        failures
+        Ok(failures)
     }
 
     /// A package, then what it depends on, breadth first.
@@ -231,7 +236,8 @@ impl Package {
             Ok(Loading::NotMine) => return Ok(None),
             Ok(Loading::Needs(info)) => (info, None),
             Ok(Loading::Ready(info, program)) => (info, Some(program)),
-            Err(answerd_sandbox::LoadError::Refused(refusal)) => return Err(refusal.into()),
+            Err(LoadError::Refused(refusal)) => return Err(refusal.into()),
+            Err(LoadError::Stopped(Stop::Host(cause))) => return Err(Error::host_trouble(&cause)),
             Err(error) => return Err(Error::invalid(format!("{}: {error}", plugin.manifest().name))),
         };
         let pin = PinnedPackage { name: info.name.clone(), version: info.version.clone(), files: FileList::of(&files) };

@@ -139,6 +139,7 @@ impl Job {
             Outcome::Refused(refusal) => Err(refusal.into()),
             Outcome::Stopped(Stop::Limit(message)) => Ok(Ran::Stopped { status: RESOURCE_LIMIT, message }),
             Outcome::Stopped(Stop::Fault(message)) => Ok(Ran::Stopped { status: RUNTIME_ERROR, message }),
+            Outcome::Stopped(Stop::Host(cause)) => Err(Error::host_trouble(&cause)),
             Outcome::Stopped(Stop::Timeout(limit)) => Err(Error::timeout(limit)),
             Outcome::Stopped(Stop::Cancelled) => Err(Error::overloaded()),
         }

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::Context;
 use super::output::{Reported, UNSURE, usage};
-use super::target::Extras;
-use crate::client::LONGEST_REPLY;
+use super::target::{Extras, page_address};
+use crate::client::{Client, LONGEST_REPLY};
 use crate::error::{Code, Error};
 use crate::lifecycle::{Prepared, Published};
 use crate::runner::Runner;
@@ -86,7 +86,7 @@ pub struct Discard {
 #[command(after_help = "Example:\n  answerd publish prep_… --ttl 30d")]
 pub struct Publish {
     preparation_id: String,
-    /// How long it stands, such as 90min or 30d [default: until revoked]
+    /// How long it stands, such as 90min, 30d or 6months [default: until revoked]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     ttl: Option<Duration>,
     /// Let search engines index the page
@@ -101,7 +101,7 @@ pub struct Publish {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  answerd revoke PUBLIC_ID < secret.txt")]
 pub struct Revoke {
-    /// Or the page's whole address
+    /// Or the page's address, and then the secret goes to that site
     public_id: String,
     /// Check the secret, and change nothing
     #[arg(long)]
@@ -200,19 +200,13 @@ impl Prepare {
         if !self.label.is_empty() && self.label.len() != self.saved.len() {
             return Err(usage(anyhow::anyhow!("give one --label for each saved answer, or none")));
         }
-        let numbered = crate::pages::Language::among(self.language.as_deref().unwrap_or_default()).pick(
-            "Calculation",
-            "Расчёт",
-            "Berechnung",
-        );
         let mut calculations = Vec::new();
         for (index, path) in self.saved.iter().enumerate() {
             let control = Control::deserialize(&files::json(path).map_err(usage)?["replayControl"]);
             let control = control.map_err(|_| {
                 usage(anyhow::anyhow!("{} holds no replayControl; write it with `answerd ask --save`", path.display()))
             })?;
-            // A file's name may say more than its owner means to publish, so it is not the default.
-            let label = self.label.get(index).cloned().unwrap_or_else(|| format!("{} {}", numbered, index + 1));
+            let label = self.label.get(index);
             calculations.push(json!({"id": (index + 1).to_string(), "label": label, "request": control.request, "replayControl": control}));
         }
         let arguments = json!({
@@ -222,13 +216,21 @@ impl Prepare {
         let prepared: Prepared = context.daemon(true)?.tool("law_prepare_answer", &arguments)?;
         context.out.print(&prepared, |out| {
             prepared.notices.iter().for_each(|notice| _ = out.marked(UNSURE, "Notice:", &notice.text));
+            if prepared.published {
+                out.line("You have published this very content already, and it is public.");
+            }
             let Prepared { preparation_id: Some(id), preview_url: Some(url), expires_at: Some(until), .. } = &prepared
             else {
                 out.line("Dry run: every check passed, and nothing was stored.");
                 return;
             };
             out.field("Preparation", id).field("Preview", url).field("Preview ends", until.to_the_minute());
-            out.line(format_args!("Nothing is public yet. Read the preview, and then: answerd publish {id}"));
+            if prepared.published {
+                out.line(format_args!("For its address and revoke secret: answerd publish {id}"));
+            } else {
+                out.line("It is not published yet, but anyone who has the preview's link can read it.");
+                out.line(format_args!("Read the preview, and then: answerd publish {id}"));
+            }
         })
     }
 }
@@ -249,13 +251,11 @@ impl Publish {
         });
         let published: Published = context.daemon(true)?.tool("law_publish_answer", &arguments)?;
         context.out.print(&published, |out| {
+            let stands = text::lifetime(published.ttl_seconds.zip(published.expires_at));
             let Published { public_url: Some(url), revoke_secret: Some(secret), .. } = &published else {
-                out.line("Dry run: every check passed, and nothing was published.");
+                out.line("Dry run: every check passed, and nothing was published.").field("Would stand", stands);
                 return;
             };
-            let stands = published
-                .expires_at
-                .map_or("until revoked".to_owned(), |until| format!("until {}", until.to_the_minute()));
             out.field("Page", url)
                 .field("Stands", if published.revoked { "no: it was revoked" } else { &stands })
                 .field("Revoke secret", &secret.0);
@@ -265,7 +265,12 @@ impl Publish {
 
 impl Revoke {
     pub fn run(self, context: &Context) -> Result<()> {
-        let daemon = context.daemon(false)?;
+        // The secret goes to the site that the address names, and to no other.
+        let (site, public_id) = page_address(&self.public_id)?;
+        let daemon = match site {
+            Some(site) => Client::new(&site, None)?,
+            None => context.daemon(false)?,
+        };
         let secret = if std::io::stdin().is_terminal() {
             rpassword::prompt_password("Revoke secret: ")?
         } else {
@@ -278,7 +283,7 @@ impl Revoke {
         }
         let revoked = daemon.tool(
             "law_revoke_answer",
-            &json!({"publicId": self.public_id, "revokeSecret": secret, "dryRun": self.dry_run}),
+            &json!({"publicId": public_id, "revokeSecret": secret, "dryRun": self.dry_run}),
         )?;
         print_revoked(context, &revoked)
     }

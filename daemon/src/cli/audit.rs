@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use answerd_document::tlog::{Checkpoint, Frontier, Leaf, LeafKind, Node, Tile, TileKind, read_entries};
-use answerd_document::{Digest, KeyState, TrustFile, json};
+use answerd_document::{Address, Digest, KeyState, TrustFile, json};
 use answerd_storage::embedded::{Disk, absent_as_none};
 use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,7 @@ Exit codes: 0 the log only grew; 1 a fork, a rollback or another fault; 2 bad us
 Example:
   answerd audit https://example.org/answers --mirror ./mirror")]
 pub struct Audit {
-    /// The site's public URL
+    /// The site's public URL, or the address of one of its pages
     url: String,
     /// Where the mirror is kept [default: a folder for this URL in the user's data directory]
     #[arg(long, value_name = "DIR")]
@@ -58,7 +58,8 @@ enum Alarm {
 
 impl Audit {
     pub fn run(self, context: &Context) -> Result<u8> {
-        let site = Client::new(&self.url, None).map_err(usage)?;
+        let named = Address::read(&self.url).ok().and_then(|address| address.site);
+        let site = Client::new(named.as_ref().unwrap_or(&self.url), None).map_err(usage)?;
         let default = || Some(dirs::data_dir()?.join("answerd-mirrors").join(&Digest::of(&site.base).hex()[..16]));
         let folder =
             self.mirror.or_else(default).context("there is no home folder; give --mirror DIR").map_err(usage)?;

@@ -14,7 +14,10 @@ mod verify;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use answerd_document::verify::Conclusion;
+use answerd_render::Words;
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::layer::SubscriberExt;
@@ -105,7 +108,8 @@ enum Command {
     /// Print the browser verifier as one HTML file that works offline
     #[command(after_help = "Example:\n  answerd verifier > verify.html")]
     Verifier {
-        #[arg(long, default_value = "en", value_parser = ["en", "ru", "de"])]
+        /// The language of its words
+        #[arg(long, default_value = "en", value_parser = languages())]
         language: String,
     },
     /// Print a shell's completion script
@@ -139,13 +143,19 @@ pub fn main() -> ExitCode {
         .with(ours)
         .init();
     let out = Output { json: cli.json };
+    let is_verify = matches!(cli.command, Command::Verify(_));
     let run = || {
         let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(runtime.spawn(run(cli, out)))?;
         runtime.shutdown_background();
         outcome
     };
-    ExitCode::from(run().unwrap_or_else(|error: anyhow::Error| out.fail(&error)))
+    let fail = |error: anyhow::Error| {
+        let code = out.fail(&error);
+        // From verify, 1 means that the answer is false, which no trouble of our own may claim.
+        if is_verify && !output::is_usage(&error) { Conclusion::Unchecked.exit_code() } else { code }
+    };
+    ExitCode::from(run().unwrap_or_else(fail))
 }
 
 /// Gives the exit code.
@@ -178,9 +188,7 @@ async fn run(cli: Cli, out: Output) -> Result<u8> {
         Command::Backup(command) => command.run(&context).await,
         Command::Restore(command) => command.run(context).await,
         Command::Migrate(command) => command.run(context).await,
-        Command::Verifier { language } => {
-            output::raw(pages::offline_verifier(pages::Language::among(&language)).as_bytes())
-        }
+        Command::Verifier { language } => output::raw(pages::offline_verifier(Words::among(&language)).as_bytes()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "answerd", &mut script);
@@ -191,6 +199,10 @@ async fn run(cli: Cli, out: Output) -> Result<u8> {
         }
     }
     .map(|()| 0)
+}
+
+fn languages() -> PossibleValuesParser {
+    Words::all().iter().map(Words::tag).collect::<Vec<_>>().into()
 }
 
 /// A flag's value, by the name that it has in JSON.

@@ -31,6 +31,7 @@ pub struct Approve {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  answerd takedown PUBLIC_ID --reason privacy")]
 pub struct Takedown {
+    /// Or the page's address
     public_id: String,
     /// legal, privacy, abuse, error, owner-request or other. The signed status shows it
     #[arg(long, value_name = "CODE", value_parser = named::<Reason>)]

@@ -35,6 +35,10 @@ struct Usage(anyhow::Error);
 #[error("failed")]
 pub struct Reported;
 
+pub fn is_usage(error: &anyhow::Error) -> bool {
+    error.is::<Usage>()
+}
+
 pub fn usage(error: impl Into<anyhow::Error>) -> anyhow::Error {
     Usage(error.into()).into()
 }
@@ -42,11 +46,8 @@ pub fn usage(error: impl Into<anyhow::Error>) -> anyhow::Error {
 impl Output {
     pub fn print(self, result: &impl Serialize, words: impl FnOnce(&mut Lines)) -> anyhow::Result<()> {
         if self.json {
-            return raw(format!(
-                "{}\n",
-                text::escaped(&serde_json::to_string_pretty(result)?, |it| it != '\n' && text::is_unsafe(it))
-            )
-            .as_bytes());
+            let json = serde_json::to_string_pretty(result)?;
+            return raw(format!("{}\n", answerd_render::inert(&json, &['\n'])).as_bytes());
         }
         let mut lines = Lines::default();
         words(&mut lines);
@@ -68,7 +69,7 @@ impl Output {
             );
         }
         let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {}", inert(&message));
-        if error.is::<Usage>() { 2 } else { 1 }
+        if is_usage(error) { 2 } else { 1 }
     }
 }
 
@@ -88,6 +89,12 @@ impl Lines {
     pub fn marked(&mut self, style: Style, word: impl Display, text: impl Display) -> &mut Self {
         let _ = fmt::write(&mut self.0, format_args!("{style}{word}{style:#} "));
         self.line(text)
+    }
+
+    /// A whole line in one colour.
+    pub fn styled(&mut self, style: Style, text: &str) -> &mut Self {
+        let _ = fmt::write(&mut self.0, format_args!("{style}{}{style:#}\n", inert(text)));
+        self
     }
 
     pub fn view(&mut self, view: &answerd_plugin::view::View) -> &mut Self {

@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use answerd_document::{Address, NoAddress};
+use answerd_render::Words;
 use answerd_storage::CallerId;
 use anyhow::{Context as _, Result};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Context;
+use super::output::usage;
 use crate::catalog::Catalog;
 use crate::client::Client;
 use crate::config::Config;
@@ -31,6 +34,16 @@ pub struct Extras {
 pub enum Operator {
     Daemon(Client),
     Store(Arc<Service>),
+}
+
+/// The site, if the text names one, and the public id in what was typed for a page.
+pub fn page_address(text: &str) -> Result<(Option<String>, String)> {
+    let problem = match Address::read(text) {
+        Ok(Address { site, public_id: Some(id) }) => return Ok((site, id)),
+        Ok(_) => NoAddress::None,
+        Err(problem) => problem,
+    };
+    Err(usage(anyhow::Error::msg(Words::english().no_address(problem))))
 }
 
 impl Context {

@@ -5,7 +5,7 @@ use axum::extract::Path;
 use axum::http::header::{CACHE_CONTROL, HeaderValue};
 use axum::response::Response;
 
-use super::public::shared;
+use super::shared;
 use super::{State, typed};
 use crate::lifecycle::Closed;
 

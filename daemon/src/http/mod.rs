@@ -2,6 +2,8 @@
 
 mod api;
 mod body;
+mod closed;
+mod documents;
 mod log;
 mod mcp;
 mod openapi;
@@ -11,17 +13,20 @@ mod server;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use answerd_document::Address;
+use answerd_render::Words;
 use answerd_storage::PublicId;
 pub use api::{CONFIRMED, MCP_CALL};
 use axum::Router;
 use axum::extract::{MatchedPath, Request};
 use axum::http::header::{self, HeaderName, HeaderValue};
-use axum::http::{HeaderMap, Method, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use hyper::body::Incoming;
 use hyper::service::Service as _;
 use hyper_util::service::TowerToHyperService;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 pub use server::serve;
 use tokio::sync::Semaphore;
@@ -29,7 +34,7 @@ use tokio::sync::Semaphore;
 use crate::error::{Code, Error};
 use crate::keys::Secret;
 use crate::metrics::METRICS;
-use crate::pages::{Language, Site};
+use crate::pages::{ANY_SITE, Site};
 use crate::service::Service;
 
 const ROBOTS: HeaderName = HeaderName::from_static("x-robots-tag");
@@ -42,7 +47,10 @@ pub struct Front {
     /// Bundles that may be built at once.
     downloads: Semaphore,
     mcp: mcp::Endpoints,
+    /// The content security policy of every page but `/verify`.
     policy: HeaderValue,
+    /// That of `/verify`, which may ask the site of any address that the reader gives.
+    verifier_policy: HeaderValue,
 }
 
 type State = axum::extract::State<Arc<Front>>;
@@ -57,7 +65,10 @@ struct Routes {
 
 impl Routes {
     /// Most requests read a page, and the router would cost them more than the page does, so they go around it.
-    async fn answer(self, request: Request<Incoming>) -> Result<Response, Infallible> {
+    async fn answer(self, mut request: Request<Incoming>) -> Result<Response, Infallible> {
+        if let Some(uri) = without_copied_punctuation(request.uri()).filter(|_| request.method().is_safe()) {
+            *request.uri_mut() = uri;
+        }
         let id = request.uri().path().strip_prefix("/a/").filter(|id| id.parse::<PublicId>().is_ok());
         match id.filter(|_| request.method() == Method::GET) {
             Some(id) => Ok(finish(PAGE, self.front.page(id, request.headers()).await)),
@@ -68,24 +79,31 @@ impl Routes {
 
 fn routes(service: Arc<Service>) -> Routes {
     let origin = url::Url::parse(&service.base_url).expect("the public URL was checked").origin().ascii_serialization();
-    let policy = format!(
-        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self' {origin}; style-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    );
+    let policy = |others: &str| {
+        let policy = format!(
+            "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self' {origin}{others}; \
+             style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        );
+        HeaderValue::try_from(policy).expect("an origin is ASCII")
+    };
     let front = Arc::new(Front {
         uploads: Arc::new(Semaphore::new(body::budget(&service.config.limits))),
         downloads: Semaphore::new(2),
         mcp: mcp::Endpoints::new(&service),
-        policy: policy.try_into().expect("an origin is ASCII"),
+        policy: policy(""),
+        verifier_policy: policy(&format!(" {ANY_SITE}")),
         service,
     });
     let routes = [
         ("/", get(public::home)),
-        (PAGE, get(public::page)),
-        ("/a/{publicId}/answer.json", get(public::answer)),
-        ("/a/{publicId}/download", get(public::download)),
-        ("/a/{publicId}/status", get(public::status)),
-        ("/p/{token}", get(public::preview)),
+        (PAGE, get(documents::page)),
+        ("/a/{publicId}/answer.json", get(documents::answer)),
+        ("/a/{publicId}/download", get(documents::download)),
+        ("/a/{publicId}/qr.svg", get(documents::qr_code)),
+        ("/a/{publicId}/status", get(documents::status)),
+        ("/status/{publicIdHash}", get(documents::status_of_bundle)),
+        ("/p/{token}", get(documents::preview)),
+        ("/p/{token}/answer.json", get(documents::previewed_answer)),
         ("/keys", get(public::keys)),
         ("/verify", get(public::verify)),
         ("/verify.html", get(public::offline_verifier)),
@@ -121,6 +139,21 @@ fn routes(service: Arc<Service>) -> Routes {
     Routes { router: TowerToHyperService::new(router.with_state(front.clone())), front }
 }
 
+/// A link often arrives with the end of the sentence that it stood in. `None` when there is nothing to take off.
+fn without_copied_punctuation(uri: &Uri) -> Option<Uri> {
+    let path = uri.path();
+    if path.ends_with(|last: char| last.is_ascii_alphanumeric()) && !path.contains('%') {
+        return None;
+    }
+    let decoded = percent_decode_str(path).decode_utf8().ok()?;
+    let trimmed = Address::trim_end(&decoded);
+    // A path with an escape before its end is left alone, since decoding could change its meaning.
+    if trimmed.is_empty() || !path.starts_with(trimmed) {
+        return None;
+    }
+    uri.query().map_or_else(|| trimmed.parse(), |query| format!("{trimmed}?{query}").parse()).ok()
+}
+
 /// Only the route's template is logged and counted, since the path itself may be a capability.
 fn finish(route: &str, mut response: Response) -> Response {
     let status = response.status();
@@ -140,7 +173,13 @@ fn finish(route: &str, mut response: Response) -> Response {
 impl Front {
     fn site(&self, headers: &HeaderMap) -> Site<'_> {
         let wanted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
-        Site { base_url: &self.service.base_url, language: Language::among(wanted.unwrap_or_default()) }
+        Site { base_url: &self.service.base_url, words: Words::among(wanted.unwrap_or_default()) }
+    }
+
+    fn html(&self, page: impl Into<axum::body::Body>) -> Response {
+        let mut response = typed("text/html; charset=utf-8", page);
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, self.policy.clone());
+        response
     }
 }
 
@@ -157,6 +196,28 @@ fn typed(kind: &'static str, body: impl Into<axum::body::Body>) -> Response {
 
 fn json(value: &impl Serialize) -> Response {
     typed("application/json", serde_json::to_vec(value).expect("replies are plain data"))
+}
+
+/// Lets a verifier on another origin read it. The address is the only credential, so that reveals nothing more.
+fn shared(mut response: Response) -> Response {
+    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    response
+}
+
+/// Has a browser save it. `name` may hold any letters.
+fn attachment(mut response: Response, name: &str) -> Response {
+    let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+    let mut disposition = format!("attachment; filename=\"{plain}\"");
+    if plain != name {
+        disposition += &format!("; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
+    }
+    response.headers_mut().insert(header::CONTENT_DISPOSITION, disposition.try_into().expect("it is ASCII"));
+    response
+}
+
+/// A field of a query or of a form.
+fn field(form: &[u8], name: &str) -> Option<String> {
+    url::form_urlencoded::parse(form).find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
 }
 
 impl IntoResponse for Error {

@@ -40,6 +40,7 @@ pub async fn serve(front: State, headers: axum::http::HeaderMap) -> Result<Respo
         ("/a/{publicId}/answer.json", "The signed bytes", "application/json"),
         ("/a/{publicId}/download", "The bundle", "application/zip"),
         ("/a/{publicId}/status", "Whether it stands, signed", "application/json"),
+        ("/status/{publicIdHash}", "The same, for the holder of a bundle", "application/json"),
         ("/keys", "The trust file", "application/json"),
         ("/log/checkpoint", "The log's signed checkpoint", "text/plain"),
         ("/healthz", "Whether the store answers", "application/json"),
@@ -83,7 +84,9 @@ fn operation(tool: Tool) -> Value {
 }
 
 fn read(path: &str, summary: &str, kind: &str) -> Value {
-    let id = json!({"name": "publicId", "in": "path", "required": true, "schema": {"type": "string", "pattern": "^[0-9a-f]{32}$"}});
+    let (name, digits) = if path.contains("{publicIdHash}") { ("publicIdHash", 64) } else { ("publicId", 32) };
+    let schema = json!({"type": "string", "pattern": format!("^[0-9a-f]{{{digits}}}$")});
+    let id = json!({"name": name, "in": "path", "required": true, "schema": schema});
     json!({
         "summary": summary,
         "parameters": path.contains('{').then_some(id).into_iter().collect::<Vec<_>>(),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use answerd_document::State;
+use answerd_document::{Address, NoAddress, State};
+use answerd_render::Words;
 use answerd_storage::{CallerId, Change, PreparationId, PublicId, Reason, Record};
 
 use super::decide::{self, Phase};
@@ -19,7 +20,10 @@ impl Service {
 
     /// Gives the state that it leaves. A wrong secret and an unknown id look the same.
     pub async fn revoke(self: &Arc<Self>, id: &str, secret: &Secret, dry_run: bool) -> Result<(PublicId, State)> {
-        let id = parse_public_id(id).filter(|&id| self.keys().revoke_secret(id).matches(secret)).ok_or_else(unknown)?;
+        let id = read_public_id(id)?;
+        if !self.keys().revoke_secret(id).matches(secret) {
+            return Err(unknown());
+        }
         let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
         Ok((id, if dry_run { state(&record) } else { self.withdraw(record.id, None).await? }))
     }
@@ -27,7 +31,7 @@ impl Service {
     /// The operator's revoke, which needs no secret.
     pub async fn take_down(self: &Arc<Self>, id: &str, reason: Reason) -> Result<(PublicId, State)> {
         let unknown = || Error::new(Code::NotFound, "no publication has this id");
-        let id = parse_public_id(id).ok_or_else(unknown)?;
+        let id = read_public_id(id)?;
         let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
         Ok((id, self.withdraw(record.id, Some(reason)).await?))
     }
@@ -80,8 +84,10 @@ pub fn state(record: &Record) -> State {
 }
 
 /// People paste the page's whole address as often as its id.
-fn parse_public_id(text: &str) -> Option<PublicId> {
-    text.trim().trim_end_matches('/').rsplit('/').next()?.parse().ok()
+pub fn read_public_id(text: &str) -> Result<PublicId> {
+    let id =
+        Address::read(text).and_then(|address| address.public_id.and_then(|id| id.parse().ok()).ok_or(NoAddress::None));
+    id.map_err(|problem| Error::new(Code::NotFound, Words::english().no_address(problem)))
 }
 
 fn unknown() -> Error {

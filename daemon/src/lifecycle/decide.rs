@@ -75,7 +75,8 @@ pub fn publish(record: &Record, ask: Ask, policy: TtlPolicy, now: Instant) -> Re
     }
     let most = policy.most.map(|most| most.as_secs());
     if let Some((_, most)) = ask.ttl_seconds.zip(most).filter(|(ttl, most)| ttl > most) {
-        return Err(Error::invalid(format!("this server allows a TTL of at most {most} seconds")).at("ttlSeconds"));
+        let message = format!("this server allows a TTL of at most {most} seconds ({})", crate::text::duration(most));
+        return Err(Error::invalid(message).at("ttlSeconds"));
     }
     let ttl_seconds = ask.ttl_seconds.or(policy.default.map(|ttl| ttl.as_secs())).or(most);
     let options = Options { ttl_seconds, indexable: ask.indexable.unwrap_or(false) };

@@ -39,6 +39,9 @@ pub struct Prepared {
     pub content_hash: Digest,
     pub calculation_count: usize,
     pub notices: Vec<Notice>,
+    /// True when you have published this very content already, so that it is public now.
+    #[serde(default)]
+    pub published: bool,
     pub dry_run: bool,
 }
 
@@ -66,6 +69,8 @@ impl Service {
         let record =
             tokio::spawn(async move { service.store_once(&caller, repeat, (bytes, pins), prepared_at, dry_run).await })
                 .await??;
+        let published = record.as_ref().is_some_and(|record| record.publication.is_some());
+        let record = record.filter(|_| !dry_run);
         Ok(Prepared {
             preparation_id: record.as_ref().map(|record| record.id),
             preview_url: record.as_ref().map(|record| self.preview_url(record.id)),
@@ -74,6 +79,7 @@ impl Service {
             content_hash,
             calculation_count,
             notices,
+            published,
             dry_run,
         })
     }
@@ -134,7 +140,7 @@ impl Service {
         }
     }
 
-    /// Stores the document, unless the caller has the same content in an open preview. A dry run gives `None`.
+    /// Stores the document, unless the caller has the same content in an open preview. A dry run stores nothing.
     async fn store_once(
         &self,
         caller: &Caller,
@@ -147,7 +153,7 @@ impl Service {
         if let Some(id) = self.store.repeat_of(repeat).await?
             && let Some(record) = self.store.record(id).await?.filter(|record| decide::preview_is_open(record, now()))
         {
-            return Ok((!dry_run).then_some(record));
+            return Ok(Some(record));
         }
         let (size, quota) = (bytes.len() as u64, caller.quota);
         let over_quota = || {

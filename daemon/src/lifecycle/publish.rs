@@ -22,6 +22,8 @@ pub struct Published {
     pub published_at: Option<Instant>,
     /// Null when it stands until revoked.
     pub expires_at: Option<Instant>,
+    /// How long it stands in all. Null when it stands until revoked.
+    pub ttl_seconds: Option<u64>,
     /// Give this to the person, and to nobody else: it withdraws the publication.
     pub revoke_secret: Option<Secret>,
     pub revoked: bool,
@@ -52,7 +54,12 @@ impl Service {
                     }
                 }
                 Publish::Sign(options) | Publish::Confirmed(options) if dry_run => {
-                    return Ok(Published { expires_at: options.expiry(at), dry_run, ..Published::default() });
+                    return Ok(Published {
+                        expires_at: options.expiry(at),
+                        ttl_seconds: options.ttl_seconds,
+                        dry_run,
+                        ..Published::default()
+                    });
                 }
                 Publish::Confirmed(options) => {
                     _ = appended(self.record(Change::Approved { id: record.id, options, by: caller.id }).await)?
@@ -108,6 +115,7 @@ impl Service {
             public_url: Some(self.public_url(id)),
             published_at: Some(at),
             expires_at: options.expiry(at),
+            ttl_seconds: options.ttl_seconds,
             revoke_secret: Some(self.keys().revoke_secret(id)),
             ..Published::default()
         }

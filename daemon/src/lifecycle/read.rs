@@ -7,7 +7,7 @@ use answerd_document::{
     Artifacts, Bundle, Digest, Document, Envelope, Instant, KeyState, Signature, SignedStatus, Statement, Status,
     TrustFile, TrustedKey, VerifyingKey,
 };
-use answerd_storage::{self as storage, ClosureKind, Key, Publication, Record};
+use answerd_storage::{self as storage, Closure, ClosureKind, Key, PublicId, Publication, Reason, Record};
 
 use super::decide::{self, Phase};
 use crate::error::{Error, Result};
@@ -17,22 +17,41 @@ use crate::service::{Service, now};
 /// Why an address shows no document.
 pub enum Closed {
     Unknown,
-    PreviewOver,
-    Revoked(Instant),
+    /// A preview that was closed early, and never published.
+    Discarded(Instant),
+    /// A preview whose time ran out unpublished.
+    Lapsed(Instant),
+    /// A preview whose time ran out, of an answer that has been public since then.
+    Published(Instant),
+    /// With the operator's reason, after a takedown.
+    Revoked(Instant, Option<Reason>),
     Expired(Instant),
     /// After a restore, until the operator releases it.
     Held,
     Failed(Error),
 }
 
+/// How a reader names a publication.
+#[derive(Clone, Copy)]
+pub enum StatusOf<'a> {
+    Page(&'a str),
+    /// By the statement's `publicIdHash`, which opens no page.
+    Bundle(Digest),
+}
+
 impl Service {
     pub async fn open_publication(&self, public_id: &str) -> Result<Record, Closed> {
-        check_publication(self.publication(public_id).await?)
+        let record = self.store.published_at(parse_id(public_id)?).await?.ok_or(Closed::Unknown)?;
+        if decide::phase(&record, now()) == Phase::Published && !record.held {
+            Ok(record)
+        } else {
+            Err(why_closed(&record))
+        }
     }
 
     pub async fn open_preview(&self, token: &str) -> Result<Record, Closed> {
         let record = self.store.previewed_by(Digest::of(token)).await?.ok_or(Closed::Unknown)?;
-        if decide::preview_is_open(&record, now()) { Ok(record) } else { Err(Closed::PreviewOver) }
+        if decide::preview_is_open(&record, now()) { Ok(record) } else { Err(why_closed(&record)) }
     }
 
     /// A body that is gone because its record closed a moment ago is reported as that, not as damage.
@@ -42,7 +61,7 @@ impl Service {
             Err(failure) => failure,
         };
         match self.store.record(record.id).await?.filter(|record| record.closure.is_some()) {
-            Some(record) => Err(check_publication(record).err().unwrap_or(Closed::PreviewOver)),
+            Some(record) => Err(why_closed(&record)),
             None => Err(failure.into()),
         }
     }
@@ -90,10 +109,14 @@ impl Service {
         })
     }
 
-    pub async fn status(self: &Arc<Self>, public_id: &str, nonce: Option<String>) -> Result<SignedStatus, Closed> {
+    pub async fn status(self: &Arc<Self>, asked: StatusOf<'_>, nonce: Option<String>) -> Result<SignedStatus, Closed> {
         // Taken before the read, so the reply never vouches for a later moment than it saw.
         let checked_at = now();
-        let mut record = self.publication(public_id).await?;
+        let record = match asked {
+            StatusOf::Page(public_id) => self.store.published_at(parse_id(public_id)?).await?,
+            StatusOf::Bundle(public_id_hash) => self.store.published_at_hash(public_id_hash).await?,
+        };
+        let mut record = record.ok_or(Closed::Unknown)?;
         if decide::overdue(&record, checked_at).is_some() {
             // Recording what time has already done lets the reply prove it. Without that, the signed expiry does.
             record = self.close(record.id, |record| Ok(decide::overdue(record, now()))).await.unwrap_or(record);
@@ -114,7 +137,7 @@ impl Service {
             state: super::state(&record),
             origin: signer.origin,
             statement: publication.statement,
-            public_id_hash: Digest::of(public_id),
+            public_id_hash: publication.public_id.signed_hash(),
             expires_at: publication.expires_at(),
             checked_at,
             nonce,
@@ -147,23 +170,27 @@ impl Service {
         Ok(TrustFile { origin, keys: registry.keys.iter().map(listed).collect::<Result<_>>()? })
     }
 
-    async fn publication(&self, public_id: &str) -> Result<Record, Closed> {
-        self.store.published_at(public_id.parse().map_err(|_| Closed::Unknown)?).await?.ok_or(Closed::Unknown)
-    }
-
     async fn proof(&self, index: u64, size: u64, checkpoint: String) -> Result<String> {
         Ok(Proof { index, path: self.store.prove(ProofPlan::inclusion(index, size)).await?, checkpoint }.to_string())
     }
 }
 
-fn check_publication(record: Record) -> Result<Record, Closed> {
-    match decide::phase(&record, now()) {
-        Phase::Published if record.held => Err(Closed::Held),
-        Phase::Published => Ok(record),
-        Phase::Revoked => Err(Closed::Revoked(record.closure.map(|closure| closure.at).unwrap_or_default())),
-        Phase::Expired => Err(Closed::Expired(record.deadline().unwrap_or_default())),
-        Phase::Prepared | Phase::Lapsed => Err(Closed::PreviewOver),
+/// Of a record whose page or preview is not open.
+fn why_closed(record: &Record) -> Closed {
+    let deadline = record.deadline().unwrap_or_default();
+    match (record.closure, &record.publication) {
+        (Some(Closure { kind: ClosureKind::Revoked(reason), at, .. }), _) => Closed::Revoked(at, reason),
+        (_, Some(_)) if decide::phase(record, now()) == Phase::Expired => Closed::Expired(deadline),
+        _ if record.held => Closed::Held,
+        (_, Some(publication)) => Closed::Published(publication.at),
+        (Some(closure), None) if closure.at < deadline => Closed::Discarded(closure.at),
+        (_, None) => Closed::Lapsed(deadline),
     }
+}
+
+/// Some programs change the case of a link.
+fn parse_id(text: &str) -> Result<PublicId, Closed> {
+    text.parse().or_else(|_| text.to_ascii_lowercase().parse()).map_err(|_| Closed::Unknown)
 }
 
 fn parse(bytes: &[u8]) -> storage::Result<Document> {

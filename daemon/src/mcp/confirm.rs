@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::Context;
 use crate::error::Pending;
-use crate::text::inert;
+use crate::service::now;
+use crate::text::{self, inert};
 
 const KEY: &str = "publish";
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -53,7 +54,7 @@ fn question(pending: &Pending) -> Option<ElicitRequest> {
         "Publish this answer, with all its facts, to anyone who has its address?\n{}\nRead the preview first: {}\nIts question, in the agent's words: {:?}{notices}",
         pending.terms_in_words(),
         pending.preview_url,
-        crate::text::shortened(pending.question.clone(), 400),
+        text::shortened(pending.question.clone(), 400),
     );
     let schema = json!({"type": "object", "properties": {KEY: {"type": "boolean", "title": "Publish it", "default": false}}, "required": [KEY]});
     serde_json::from_value(json!({"method": "elicitation/create", "params": {"mode": "form", "message": message, "requestedSchema": schema}})).ok()
@@ -65,11 +66,9 @@ fn is_yes(answer: &Value) -> bool {
 
 impl Pending {
     pub fn terms_in_words(&self) -> String {
-        let life = self.ttl_seconds.map_or("until revoked".to_owned(), |seconds| {
-            format!("for {}", humantime::format_duration(Duration::from_secs(seconds)))
-        });
+        let life = text::lifetime(self.ttl_seconds.map(|seconds| (seconds, now() + Duration::from_secs(seconds))));
         format!(
-            "It stands {life}, and search engines {} index it.",
+            "Published now, it stands {life}, and search engines {} index it.",
             if self.indexable { "may" } else { "are asked not to" }
         )
     }

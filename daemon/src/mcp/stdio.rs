@@ -84,6 +84,9 @@ impl Local {
             && !tool.is_local()
         {
             let (daemon, mut arguments) = (self.daemon.clone()?, arguments?);
+            if tool.takes_secret() {
+                daemon.require_own_page(arguments["publicId"].as_str().unwrap_or_default())?;
+            }
             self.inline_requests(&mut arguments)?;
             return daemon.mcp_call(tool.name, arguments, confirmed).await;
         }

@@ -214,6 +214,7 @@ impl Service {
                     };
                     self.commit(Change::PackageAdded { package, shared: true }, catalog).await?;
                 }
+                Err(error) if error.is_systems() => return Err(error),
                 Err(error) => {
                     tracing::warn!(package = name, error = ?error.to_string(), "a bundled package was not installed")
                 }

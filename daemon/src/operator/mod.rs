@@ -18,6 +18,7 @@ pub use tokens::{ListedToken, NewToken};
 
 use crate::error::{Code, Error, Pending, Result};
 use crate::lifecycle::decide::{self, Phase};
+use crate::lifecycle::read_public_id;
 use crate::service::{Service, now};
 use crate::tools::Revoked;
 
@@ -132,9 +133,11 @@ impl Service {
     async fn release(self: &Arc<Self>, public_ids: Option<Vec<String>>, revoked: &HashSet<Digest>) -> Result<Value> {
         let held = self.store.held(usize::MAX).await?;
         let held: Vec<_> = held.iter().filter_map(|record| Some((record.id, record.publication.as_ref()?))).collect();
-        let known: HashSet<_> = held.iter().map(|(_, publication)| publication.public_id.to_string()).collect();
+        let known: HashSet<_> = held.iter().map(|(_, publication)| publication.public_id).collect();
+        let read_all = |texts: Vec<String>| texts.iter().map(|text| read_public_id(text)).collect::<Result<Vec<_>>>();
+        let public_ids = public_ids.map(read_all).transpose()?;
         if let Some(unknown) = public_ids.iter().flatten().find(|id| !known.contains(*id)) {
-            return Err(Error::new(Code::NotFound, format!("no held page has the id {unknown:?}")));
+            return Err(Error::new(Code::NotFound, format!("no held page has the id {unknown}")));
         }
         let (withdrawn, standing): (Vec<_>, Vec<_>) =
             held.iter().partition(|(_, publication)| revoked.contains(&publication.statement));
@@ -142,9 +145,8 @@ impl Service {
         for &(id, _) in withdrawn {
             closed += usize::from(self.withdraw(id, Some(Reason::RevokedBeforeRestore)).await? != State::Published);
         }
-        let chosen = standing
-            .iter()
-            .filter(|(_, it)| public_ids.as_ref().is_none_or(|ids| ids.contains(&it.public_id.to_string())));
+        let chosen =
+            standing.iter().filter(|(_, it)| public_ids.as_ref().is_none_or(|ids| ids.contains(&it.public_id)));
         let released = self
             .store
             .append_all(

@@ -1,31 +1,27 @@
-//! The style sheet and the browser verifier, joined from `daemon/web`.
+//! The style sheet and the browser verifier, from `daemon/web`.
 
 use std::sync::LazyLock;
 
-use include_dir::{Dir, include_dir};
-use serde_json::json;
-
-use crate::bundled;
+use answerd_document::Digest;
+use answerd_render::Words;
 
 pub const STYLE: &str = include_str!("../../web/style.css");
 
-static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/page");
-static WORKER: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/worker");
+/// Bundled by `npm run build`, so that building the daemon needs no Node.js.
+const VERIFIER: &str = include_str!("../../web/dist/verify.js");
+const RELEASED: &str = include_str!("../../../sdk/web/released.json");
 
-/// The worker's source travels inside it, so that the same script also works from a single file.
-pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
-    let bundled: Vec<_> = bundled::IDENTITIES.iter().map(|(name, hash)| json!({"name": name, "hash": hash})).collect();
-    format!(
-        "\"use strict\";\nconst WORKER_SOURCE = {};\nconst BUNDLED = {};\n{}",
-        json!(joined(&WORKER)),
-        json!(bundled),
-        joined(&PAGE)
-    )
+/// Ends each link to an asset, so that after an upgrade no browser pairs a new page with an old script.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let sources = [STYLE, VERIFIER, RELEASED].into_iter().chain(Words::all().iter().map(Words::source));
+    Digest::of_parts(&sources.map(str::as_bytes).collect::<Vec<_>>()).hex()[..8].to_owned()
 });
 
-fn joined(folder: &Dir) -> String {
-    let mut scripts: Vec<_> =
-        folder.files().filter(|file| file.path().extension().is_some_and(|it| it == "js")).collect();
-    scripts.sort_by_key(|file| file.path());
-    scripts.iter().filter_map(|file| file.contents_utf8()).collect::<Vec<_>>().join("\n")
+pub fn script_name(words: &Words) -> String {
+    format!("verify-{}.js", words.tag())
+}
+
+/// The verifier after its data, so that a new language or release needs no new bundle.
+pub fn script(words: &Words) -> String {
+    format!("\"use strict\";\nconst WORDS = {};\nconst RELEASED = {RELEASED};\n{VERIFIER}", words.source())
 }

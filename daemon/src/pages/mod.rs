@@ -1,19 +1,25 @@
-//! The pages that people read. maud escapes all text, and no page needs a script.
+//! The pages that people read. All text is escaped, and no page needs a script.
 
 pub mod assets;
-mod blocks;
-mod document;
+mod closed;
+mod download;
+mod preview;
+mod publication;
 mod site;
-mod words;
+mod verifier;
 
+use answerd_render::{Element, Words};
 use answerd_storage::PreparationId;
 use axum::body::Bytes;
-pub use document::{Standing, document};
-use maud::{DOCTYPE, Markup, Render, html};
+pub use closed::closed;
+pub use download::Download;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+pub use preview::preview;
+pub use publication::{Signature, publication, qr_code};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-pub use site::{RevokeOutcome, closed, home, offline_verifier, revoke, verify};
-pub use words::Language;
+pub use site::{RevokeOutcome, home, revoke};
+pub use verifier::{ANY_SITE, offline_verifier, verify};
 
 const CACHE_BYTES: u64 = 32 << 20;
 
@@ -27,11 +33,19 @@ struct ByLength;
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub base_url: &'a str,
-    pub language: Language,
+    pub words: &'a Words,
 }
 
-/// Someone else's text. Characters that would reorder the words around it are shown as escapes.
-struct Plain<'a>(&'a str);
+/// What kind of page it is, which decides its body's class, its script and its links.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Home,
+    Publication,
+    Preview,
+    Verifier,
+    Form,
+    Closed,
+}
 
 impl PageCache {
     pub fn get(&self, id: PreparationId) -> Option<Bytes> {
@@ -65,47 +79,76 @@ impl Site<'_> {
         self.base_url.match_indices('/').nth(2).map_or("", |(start, _)| &self.base_url[start..])
     }
 
-    /// `kind` is the body's class.
-    fn page(self, title: &str, kind: &str, has_verifier: bool, main: Markup) -> String {
-        let (prefix, language) = (self.prefix(), self.language);
+    /// A text with its values.
+    fn said(self, key: &str, values: &[(&str, &str)]) -> Markup {
+        let mut html = String::new();
+        for part in self.words.phrase(key, values) {
+            part.write_html(&mut html);
+        }
+        PreEscaped(html)
+    }
+
+    /// The keys and the offline verifier, as items of a list.
+    fn verifier_downloads(self) -> Markup {
+        let prefix = self.prefix();
+        html! {
+            li { a href={ (prefix) "/keys" } download="keys.json" { (self.words.text("site.keys")) } }
+            li {
+                a href={ (prefix) "/verify.html?language=" (self.words.tag()) } download="verify.html" {
+                    (self.words.text("site.offlineVerifier"))
+                }
+            }
+        }
+    }
+
+    fn page(self, title: &str, kind: Kind, main: Markup) -> String {
+        let prefix = self.prefix();
+        let words = self.words;
         let head = html! {
-            link rel="stylesheet" href={ (prefix) "/assets/style.css" };
-            @if has_verifier { script defer src={ (prefix) "/assets/verify.js" } {} }
+            link rel="stylesheet" href={ (prefix) "/assets/style.css?" (*assets::VERSION) };
+            @if matches!(kind, Kind::Publication | Kind::Verifier) {
+                script defer src={ (prefix) "/assets/" (assets::script_name(words)) "?" (*assets::VERSION) } {}
+            }
         };
         let body = html! {
             header.site {
                 a.brand href={ (prefix) "/" } { "answerd" }
                 nav aria-label="answerd" {
-                    a href={ (prefix) "/verify" } { (language.pick("Verify", "Проверить", "Prüfen")) }
-                    a href={ (prefix) "/revoke" } { (language.pick("Revoke", "Отозвать", "Widerrufen")) }
+                    // A publication has its own button, which this link must not be taken for.
+                    @if kind != Kind::Publication { a href={ (prefix) "/verify" } { (words.text("site.verifyBundle")) } }
+                    a href={ (prefix) "/revoke" } { (words.text("site.revoke")) }
                 }
             }
             main { (main) }
         };
-        frame(language, title, kind, head, body)
+        frame(words, title, kind, head, body)
     }
 }
 
-fn frame(language: Language, title: &str, kind: &str, head: Markup, body: Markup) -> String {
+fn frame(words: &Words, title: &str, kind: Kind, head: Markup, body: Markup) -> String {
+    let class = match kind {
+        Kind::Home => "home",
+        Kind::Publication => "publication",
+        Kind::Preview => "preview",
+        Kind::Verifier | Kind::Form => "tool",
+        Kind::Closed => "closed",
+    };
     let page = html! {
         (DOCTYPE)
-        html lang=(language.tag()) {
+        html lang=(words.tag()) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="color-scheme" content="light dark";
-                title { (Plain(title)) }
+                title { (answerd_render::inert(title, &['\n'])) }
                 (head)
             }
-            body class=(kind) { (body) }
+            body class=(class) { (body) }
         }
     };
     page.into_string()
 }
 
-impl Render for Plain<'_> {
-    fn render_to(&self, buffer: &mut String) {
-        crate::text::escaped(self.0, |letter| crate::text::is_unsafe(letter) && !matches!(letter, '\n' | '\r' | '\t'))
-            .render_to(buffer);
-    }
+fn markup(element: &Element) -> Markup {
+    PreEscaped(element.to_html())
 }

@@ -113,6 +113,10 @@ impl Builtin {
         self.scope == Some(Scope::Ask)
     }
 
+    pub fn takes_secret(&self) -> bool {
+        self.kind == Kind::Revoke
+    }
+
     pub fn takes_documents(&self) -> bool {
         self.kind == Kind::Prepare
     }
@@ -193,9 +197,9 @@ pub struct Heading {
     /// Your name for it, distinct within the document.
     #[schemars(length(min = 1, max = 128))]
     pub id: String,
-    /// Its heading on the page.
+    /// Its heading on the page, shown as the publisher's words. Without it, calculations are numbered.
     #[schemars(length(min = 1, max = 500))]
-    pub label: String,
+    pub label: Option<String>,
     /// The request as it was asked.
     #[schemars(extend("type" = "object"))]
     pub request: Value,
@@ -239,6 +243,7 @@ pub struct PublishArguments {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RevokeArguments {
+    /// Or the page's address.
     pub public_id: String,
     /// As law_publish_answer returned it.
     pub revoke_secret: Secret,

@@ -150,7 +150,7 @@ impl PrepareArguments {
             }
             items.push(Item {
                 id: heading.id,
-                label: heading.label,
+                label: heading.label.unwrap_or_default(),
                 producer,
                 request: heading.request,
                 control,

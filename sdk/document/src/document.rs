@@ -6,13 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Checks, Digest, Instant, Invalid, Response, json};
+use crate::{Checks, Digest, FormatError, Instant, Invalid, Response, json};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Document {
     /// Random, so that the document's hash cannot be used to test a guess at its content.
     pub nonce: String,
     pub prepared_at: Instant,
+    #[serde(flatten)]
     pub content: Content,
 }
 
@@ -27,7 +29,7 @@ pub struct Content {
     pub calculations: Vec<Calculation>,
 }
 
-/// An assistant's own words. Pages show them as claims, beside what was computed.
+/// Words that came with the calculations, from a person or their assistant. Pages show them as claims, beside what was computed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Assistant {
@@ -49,6 +51,7 @@ pub struct Explanation {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Calculation {
     pub id: String,
+    /// Empty when the publisher gave none.
     pub label: String,
     pub producer: String,
     pub request: Value,
@@ -109,36 +112,43 @@ impl Document {
     }
 
     /// Reads a document, which must be in canonical form.
-    pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
-        let value = json::parse(bytes, json::MAX_DEPTH).map_err(|error| invalid(&error))?;
-        if json::canonical(&value) != bytes {
-            return Err(invalid(&"it is not in the canonical form of RFC 8785"));
+    pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {
+        let mut value = json::parse(bytes, json::MAX_DEPTH).map_err(Invalid::from)?;
+        if let Some(version) = value["formatVersion"].as_u64().filter(|&it| it > Content::FORMAT_VERSION.into()) {
+            return Err(FormatError::Newer(version));
         }
-        Self::from_value(value)
+        if json::canonical(&value) != bytes {
+            return Err(Invalid::new("it is not in the canonical form of RFC 8785").into());
+        }
+
+        let (nonce, prepared_at) = take_nonce_and_time(&mut value)?;
+        let content = json::read_exactly(&value).map_err(Invalid::from)?;
+        Ok(Self { nonce, prepared_at, content }.checked()?)
     }
 
     /// Reads bytes that [`to_bytes`](Self::to_bytes) is known to have written, and so need no check of their form.
     pub fn parse_own(bytes: &[u8]) -> Result<Self, Invalid> {
-        Self::from_value(serde_json::from_slice(bytes).map_err(|error| invalid(&error))?)
+        let mut value = serde_json::from_slice(bytes)?;
+        let (nonce, prepared_at) = take_nonce_and_time(&mut value)?;
+        Self { nonce, prepared_at, content: serde_json::from_value(value)? }.checked()
     }
 
-    fn from_value(mut value: Value) -> Result<Self, Invalid> {
-        if value["formatVersion"] != Content::FORMAT_VERSION {
-            return Err(invalid(&"its formatVersion is not one that this release reads"));
+    fn checked(self) -> Result<Self, Invalid> {
+        if self.content.format_version != Content::FORMAT_VERSION {
+            return Err(Invalid::new("its formatVersion is not one that this release reads"));
         }
-        let mut take = |key| value.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
-        let nonce = serde_json::from_value(take("nonce")).map_err(|_| invalid(&"it has no nonce"))?;
-        let prepared_at = serde_json::from_value(take("preparedAt")).map_err(|error| invalid(&error))?;
-        let content: Content = serde_json::from_value(value).map_err(|error| invalid(&error))?;
-        if !(1..=Content::MAX_CALCULATIONS).contains(&content.calculations.len()) {
-            return Err(invalid(&"it must hold 1 to 12 calculations"));
+        if !(1..=Content::MAX_CALCULATIONS).contains(&self.content.calculations.len()) {
+            return Err(Invalid::new("it must hold 1 to 12 calculations"));
         }
-        Ok(Self { nonce, prepared_at, content })
+        Ok(self)
     }
 }
 
-fn invalid(problem: &dyn std::fmt::Display) -> Invalid {
-    Invalid::in_part("answer.json", problem)
+/// Leaves what [`Content`] holds.
+fn take_nonce_and_time(value: &mut Value) -> Result<(String, Instant), Invalid> {
+    let mut take = |key| value.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
+    let nonce = serde_json::from_value(take("nonce")).map_err(|_| Invalid::new("it has no nonce"))?;
+    Ok((nonce, serde_json::from_value(take("preparedAt"))?))
 }
 
 impl Calculation {

@@ -1,13 +1,17 @@
 //! DSSE envelopes, signed with Ed25519.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::{Digest, Invalid, key_id};
+use crate::{Digest, Invalid, json, key_id};
+
+/// Each signature may be tried with each trusted key, so their number is bounded.
+const MAX_SIGNATURES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 pub struct Envelope {
     pub payload: String,
     pub payload_type: String,
@@ -15,10 +19,9 @@ pub struct Envelope {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct EnvelopeSignature {
-    #[serde(default)]
-    pub keyid: String,
+    /// A hint that nothing signs.
+    pub keyid: Option<String>,
     pub sig: String,
 }
 
@@ -29,37 +32,48 @@ impl Envelope {
     }
 
     pub fn assemble(payload_type: &str, payload: &[u8], key: Digest, signature: &Signature) -> Self {
+        let sig = BASE64_STANDARD.encode(signature.to_bytes());
         Self {
             payload: BASE64_STANDARD.encode(payload),
             payload_type: payload_type.to_owned(),
-            signatures: vec![EnvelopeSignature { keyid: key.hex(), sig: BASE64_STANDARD.encode(signature.to_bytes()) }],
+            signatures: vec![EnvelopeSignature { keyid: Some(key.hex()), sig }],
         }
     }
 
-    /// The id of the key that claims to have signed.
-    pub fn signer(&self) -> Result<Digest, Invalid> {
-        let [only] = &self.signatures[..] else { return Err(Invalid::new("it must hold exactly one signature")) };
-        Digest::from_hex(&only.keyid).ok_or_else(|| Invalid::new("its keyid is not 64 hex digits"))
+    /// As DSSE requires, unknown fields are passed over and a signature needs no `keyid`.
+    pub fn read(value: &Value) -> Result<Self, Invalid> {
+        let envelope: Self = json::read_exactly(value)?;
+        if envelope.signatures.len() > MAX_SIGNATURES {
+            return Err(Invalid::new(format!("it holds more than {MAX_SIGNATURES} signatures")));
+        }
+        Ok(envelope)
     }
 
-    /// Gives the payload only if `key` signed it as `payload_type`.
-    pub fn open(&self, payload_type: &str, key: &VerifyingKey) -> Result<Vec<u8>, Invalid> {
+    /// Gives the payload if one of the signatures is `key`'s over it as `payload_type`.
+    pub fn open(&self, payload_type: &str, key: &VerifyingKey) -> Option<Vec<u8>> {
         if self.payload_type != payload_type {
-            return Err(Invalid::new(format!("its payloadType is not {payload_type}")));
+            return None;
         }
-        if self.signer()? != key_id(key) {
-            return Err(Invalid::new("its keyid names another key"));
-        }
-        let payload = BASE64_STANDARD.decode(&self.payload).map_err(|_| Invalid::new("its payload is not base64"))?;
-        let signature = BASE64_STANDARD.decode(&self.signatures[0].sig).unwrap_or_default();
-        Signature::from_slice(&signature)
-            .and_then(|signature| key.verify_strict(&signing_input(payload_type, &payload), &signature))
-            .map_err(|_| Invalid::new("the signature does not match"))?;
-        Ok(payload)
+        let payload = decode_either_base64(&self.payload)?;
+        let signed = signing_input(payload_type, &payload);
+        let mut signatures =
+            self.signatures.iter().filter_map(|it| Signature::from_slice(&decode_either_base64(&it.sig)?).ok());
+        signatures.any(|signature| key.verify_strict(&signed, &signature).is_ok()).then_some(payload)
+    }
+
+    /// Whether the key with this id is worth trying: a signature names it, or names none.
+    pub fn may_be_signed_by(&self, id: &str) -> bool {
+        self.signatures.iter().any(|it| it.keyid.as_ref().is_none_or(|hint| hint.is_empty() || hint == id))
     }
 }
 
 /// DSSE's pre-authentication encoding: the bytes that are signed.
 pub fn signing_input(payload_type: &str, payload: &[u8]) -> Vec<u8> {
     [format!("DSSEv1 {} {payload_type} {} ", payload_type.len(), payload.len()).as_bytes(), payload].concat()
+}
+
+/// DSSE allows the standard and the URL-safe alphabet, and signers differ on padding.
+fn decode_either_base64(text: &str) -> Option<Vec<u8>> {
+    let digits = text.strip_suffix("==").or(text.strip_suffix('=')).unwrap_or(text);
+    BASE64_STANDARD_NO_PAD.decode(digits.replace('-', "+").replace('_', "/")).ok()
 }

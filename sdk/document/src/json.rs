@@ -39,6 +39,26 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, JsonError> {
     Ok(serde_json::from_value(parse(bytes, MAX_DEPTH)?)?)
 }
 
+/// Like [`read`], but a struct must be written as an object, and a variant as a string. serde alone also takes a list
+/// for the one and an object for the other, which a verifier in another language would refuse.
+pub fn read_exactly<T: DeserializeOwned + Serialize>(value: &Value) -> Result<T, serde_json::Error> {
+    let read = T::deserialize(value)?;
+    if !has_shape_of(value, &to_value(&read)) {
+        return Err(de::Error::custom("a value is a list or an object where the format has none"));
+    }
+    Ok(read)
+}
+
+fn has_shape_of(given: &Value, written: &Value) -> bool {
+    match (given, written) {
+        (Value::Object(given), Value::Object(written)) => {
+            written.iter().all(|(name, field)| given.get(name).is_none_or(|given| has_shape_of(given, field)))
+        }
+        (Value::Array(given), Value::Array(written)) => given.iter().zip(written).all(|(a, b)| has_shape_of(a, b)),
+        _ => std::mem::discriminant(given) == std::mem::discriminant(written),
+    }
+}
+
 /// The RFC 8785 bytes of a value.
 pub fn canonical(value: &Value) -> Vec<u8> {
     let written =

@@ -3,13 +3,16 @@
 //! [`verify::verify`] makes every check that `answerd verify` makes. It re-executes through
 //! [`verify::Replay`], which `answerd-sandbox` implements.
 
+mod address;
 pub mod archive;
+mod artifacts;
 mod bundle;
 mod control;
 mod digest;
 mod document;
 mod envelope;
 pub mod json;
+mod provenance;
 mod statement;
 mod status;
 mod time;
@@ -17,14 +20,17 @@ pub mod tlog;
 mod trust;
 pub mod verify;
 
-pub use bundle::{Artifacts, Bundle};
+pub use address::{Address, NoAddress};
+pub use artifacts::Artifacts;
+pub use bundle::Bundle;
 pub use control::{Checks, Control, Difference, Response};
 pub use digest::Digest;
 pub use document::{Assistant, Calculation, Content, Document, Explanation, FileList, PinnedPackage, PinnedPlugin};
 pub use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
 pub use envelope::{Envelope, signing_input};
+pub use provenance::{Code, CodeKind, Provenance, Released, released};
 pub use statement::Statement;
-pub use status::{SignedStatus, State, Status};
+pub use status::{SignedStatus, State, Status, StatusError};
 pub use time::Instant;
 pub use trust::{KeyState, TrustFile, TrustedKey, endorsement_input, key_id};
 
@@ -32,6 +38,27 @@ pub use trust::{KeyState, TrustFile, TrustedKey, endorsement_input, key_id};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Invalid(pub String);
+
+/// Why a versioned file cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum FormatError {
+    #[error("it is in version {0} of its format, which this release does not read")]
+    Newer(u64),
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+}
+
+impl From<json::JsonError> for Invalid {
+    fn from(error: json::JsonError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<serde_json::Error> for Invalid {
+    fn from(error: serde_json::Error) -> Self {
+        Self(error.to_string())
+    }
+}
 
 impl Invalid {
     pub(crate) fn new(message: impl Into<String>) -> Self {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::tlog::{Leaf, LeafKind};
-use crate::{Digest, Instant, Invalid};
+use crate::{Digest, FormatError, Instant, Invalid};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
@@ -34,7 +34,12 @@ impl Statement {
     }
 
     /// Accepts exactly the bytes that [`to_bytes`](Self::to_bytes) writes.
-    pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {
+        let value = crate::json::parse(bytes, crate::json::MAX_DEPTH).map_err(Invalid::from)?;
+        if let Some(version) = version_of(&value).filter(|&version| version > 1) {
+            return Err(FormatError::Newer(version));
+        }
+
         let read = |mut value: Value| {
             let document = Digest::from_hex(value.pointer("/subject/0/digest/sha256")?.as_str()?)?;
             let mut field = |name| value.get_mut("predicate")?.get_mut(name).map(Value::take);
@@ -46,8 +51,9 @@ impl Statement {
                 expires_at: serde_json::from_value(field("expiresAt")?).ok()?,
             })
         };
-        let statement = crate::json::parse(bytes, 8).ok().and_then(read).filter(|read| read.to_bytes() == bytes);
-        statement.ok_or_else(|| Invalid::new("its payload is not a canonical urn:answerd:publication:v1 statement"))
+        let statement = read(value).filter(|read| read.to_bytes() == bytes);
+        Ok(statement
+            .ok_or_else(|| Invalid::new("its payload is not a canonical urn:answerd:publication:v1 statement"))?)
     }
 
     pub fn digest(&self) -> Digest {
@@ -58,4 +64,10 @@ impl Statement {
     pub fn leaf(&self) -> Leaf {
         Leaf { kind: LeafKind::Publish, statement: self.digest(), time: self.published_at }
     }
+}
+
+/// The number that ends the `predicateType`: up to nine digits, with no leading zero.
+fn version_of(statement: &Value) -> Option<u64> {
+    let digits = statement["predicateType"].as_str()?.strip_prefix("urn:answerd:publication:v")?;
+    digits.parse().ok().filter(|version: &u64| digits.len() <= 9 && version.to_string() == digits)
 }

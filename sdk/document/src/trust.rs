@@ -51,9 +51,14 @@ pub fn endorsement_input(origin: &str, successor: &VerifyingKey) -> Vec<u8> {
 }
 
 impl TrustFile {
+    pub const MAX_BYTES: u64 = 1 << 20;
+
+    /// Reads a trust file as a site serves it or a reader saved it, which may be with a byte order mark.
     pub fn parse(bytes: &[u8]) -> Result<Self, Invalid> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let read = || Ok(json::read_exactly(&json::parse(text.as_bytes(), json::MAX_DEPTH)?)?);
         let file: Self =
-            json::read(bytes).map_err(|error| Invalid::in_part("not a trust file as /keys serves it", error))?;
+            read().map_err(|error: Invalid| Invalid::in_part("not a trust file as /keys serves it", error))?;
         file.keys.iter().try_for_each(|key| key.verifying_key().map(drop))?;
         Ok(file)
     }

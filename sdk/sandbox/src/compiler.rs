@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
 use answerd_document::Digest;
-use wasmparser::{Parser, Payload, TypeRef, WasmFeatures};
+use wasmparser::WasmFeatures;
 use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig};
 
 use crate::session::Host;
-use crate::{Limits, PluginError, imports, split};
+use crate::{Limits, PluginError, declarations, imports, split};
 
 pub const MAX_LIBRARIES: usize = 2;
 pub const MAX_TABLE_ELEMENTS: usize = 100_000;
@@ -42,11 +42,11 @@ impl Compiler {
     }
 
     /// `allowed` lists the functions that it may import from `answerd`.
-    pub fn compile(&self, wasm: &[u8], allowed: &[&str]) -> Result<Arc<Code>, PluginError> {
+    pub fn compile(&self, wasm: &[u8], allowed: &[imports::Offered]) -> Result<Arc<Code>, PluginError> {
         if wasm.len() > self.limits.module {
             return Err(PluginError::TooLarge(self.limits.module));
         }
-        check_imports(wasm, allowed)?;
+        declarations::check(wasm, allowed)?;
         let digest = Digest::of(wasm);
         if let Some(code) = self.compiled.lock().expect("not poisoned").get(&digest).and_then(Weak::upgrade) {
             return Ok(code);
@@ -61,10 +61,13 @@ impl Compiler {
                 self.limits.memory
             )));
         }
+
+        // The module is valid, so what fails from here on is the machine.
+        let host = |error: wasmtime::Error| PluginError::Host(format!("{error:#}"));
         let code = Arc::new(Code {
             digest,
-            module: self.cached(&parts.code).map_err(invalid)?,
-            image: Module::new(&self.engine, &parts.image).map_err(invalid)?,
+            module: self.cached(&parts.code).map_err(host)?,
+            image: Module::new(&self.engine, &parts.image).map_err(host)?,
             memory: parts.memory,
             globals: parts.globals,
             can_snapshot: parts.can_snapshot,
@@ -146,26 +149,4 @@ fn config(limits: Limits, threads: u32) -> Config {
         .memory_guaranteed_dense_image_size(limits.memory as u64)
         .allocation_strategy(pool);
     config
-}
-
-fn check_imports(wasm: &[u8], allowed: &[&str]) -> Result<(), PluginError> {
-    if Parser::is_component(wasm) {
-        return Err(PluginError::Component);
-    } else if !Parser::is_core_wasm(wasm) {
-        return Err(PluginError::NotWasm);
-    }
-    let invalid = |error: wasmparser::BinaryReaderError| PluginError::Invalid(error.to_string());
-    for payload in Parser::new(0).parse_all(wasm) {
-        let Payload::ImportSection(reader) = payload.map_err(invalid)? else { continue };
-        for import in reader.into_imports() {
-            let import = import.map_err(invalid)?;
-            if import.module != imports::MODULE
-                || !allowed.contains(&import.name)
-                || !matches!(import.ty, TypeRef::Func(_))
-            {
-                return Err(PluginError::Import(format!("{}::{}", import.module, import.name)));
-            }
-        }
-    }
-    Ok(())
 }

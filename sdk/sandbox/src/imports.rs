@@ -10,8 +10,20 @@ use crate::compiler::MAX_LIBRARIES;
 use crate::session::{self, Host, Live};
 
 pub const MODULE: &str = "answerd";
-pub const NAMES: &[&str] =
-    &["input", "output", "fail", "file_read", "library_open", "library_call", "library_write", "library_read"];
+
+/// A function's name, how many `i32` parameters it has, and its result.
+pub type Offered = (&'static str, usize, Option<wasmparser::ValType>);
+
+pub const OFFERED: &[Offered] = &[
+    ("input", 1, None),
+    ("output", 2, None),
+    ("fail", 2, None),
+    ("file_read", 2, None),
+    ("library_open", 1, Some(wasmparser::ValType::I32)),
+    ("library_call", 5, Some(wasmparser::ValType::I64)),
+    ("library_write", 4, None),
+    ("library_read", 4, None),
+];
 
 pub const DESCRIBE: &str = "answerd_describe";
 pub const LOAD: &str = "answerd_load";
@@ -69,7 +81,7 @@ async fn library_open(mut caller: Caller<'_>, number: u32) -> Result<u32> {
     }
     let wasm = file(&caller, number)?;
     let code = host.watch.excuse(|| host.compiler.compile(&wasm, &[]));
-    let code = code.map_err(|error| Stop::fault(format!("the library cannot be used: {error}")))?;
+    let code = code.map_err(|error| error.into_stop("the library cannot be used"))?;
     session::start(&mut caller, &code).await?;
     Ok(handle as u32)
 }
@@ -79,7 +91,7 @@ async fn library_call(
     (handle, name, length, arguments, count): (u32, u32, u32, u32, u32),
 ) -> Result<i64> {
     let (memory, library) = (own_memory(&caller), library(&caller, handle)?);
-    let name = String::from_utf8(read(&mut caller, memory, name, length)?)?;
+    let name = String::from_utf8_lossy(&read(&mut caller, memory, name, length)?).into_owned();
     let arguments = read(&mut caller, memory, arguments, count.saturating_mul(8))?;
     let unfit = || {
         Stop::fault(format!("the library exports no `{name}` with {count} integer parameters and at most one result"))

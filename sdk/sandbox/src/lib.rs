@@ -3,6 +3,7 @@
 //! Every call blocks its thread until the plugin finishes, reaches a limit or is cancelled.
 
 mod compiler;
+mod declarations;
 mod imports;
 mod plugin;
 mod program;
@@ -75,6 +76,9 @@ pub enum Stop {
     /// A panic, a trap or malformed output.
     #[error("{0}")]
     Fault(String),
+    /// The machine failed the run, as when it has no memory to give. It says nothing about the plugin.
+    #[error("this machine could not run the plugin: {0}")]
+    Host(String),
     #[error("the plugin ran past the time limit of {0:?}")]
     Timeout(Duration),
     #[error("the run was cancelled")]

@@ -34,6 +34,8 @@ pub enum PluginError {
          randomness. Rebuild it for wasm32-unknown-unknown, without the code that needs this import"
     )]
     Import(String),
+    #[error("the module imports {0:?} with another type than the sandbox's, which is {1}")]
+    ImportType(String, String),
     #[error("the module is not valid here: {0}")]
     Invalid(String),
     #[error("the module does not export `{0}`, so it is not an answerd plugin")]
@@ -44,6 +46,21 @@ pub enum PluginError {
     Manifest(String),
     #[error("the plugin did not describe itself: {0}")]
     Stopped(#[from] Stop),
+    /// It says nothing about the module.
+    #[error("this machine could not compile the module: {0}")]
+    Host(String),
+}
+
+impl PluginError {
+    /// Sorts it by whose fault it is: the machine's, this sandbox's limits', or the module's.
+    pub(crate) fn into_stop(self, context: &str) -> Stop {
+        match self {
+            Self::Stopped(stop) => stop,
+            Self::Host(cause) => Stop::Host(cause),
+            Self::TooLarge(_) | Self::Invalid(_) => Stop::Limit(format!("{context}: {self}")),
+            _ => Stop::fault(format!("{context}: {self}")),
+        }
+    }
 }
 
 pub enum Loading {
@@ -63,7 +80,7 @@ pub enum LoadError {
 
 impl Plugin {
     pub(crate) fn new(compiler: &Arc<Compiler>, wasm: &[u8]) -> Result<Self, PluginError> {
-        let code = compiler.compile(wasm, imports::NAMES)?;
+        let code = compiler.compile(wasm, imports::OFFERED)?;
         let require = |name| code.module.get_export(name).map(drop).ok_or(PluginError::MissingExport(name));
         require(DESCRIBE)?;
         let mut session = Session::start(compiler, &code, Files::default(), &Cancel::default())?;

@@ -1,7 +1,8 @@
 //! Re-executing a document's calculation for a verifier.
 
-use answerd_document::verify::{NoReplay, Replay};
-use answerd_document::{Calculation, Response};
+use answerd_document::verify::{NoReplay, Replay, Replayed};
+use answerd_document::{Calculation, PinnedPackage};
+use answerd_plugin::abi::{self, PackageInfo};
 
 use crate::{Cancel, LoadError, Loading, Outcome, PackageFiles, Plugin, PluginError, Program, Sandbox, Stop};
 
@@ -11,26 +12,26 @@ impl Replay for Sandbox {
         calculation: &Calculation,
         wasm: &[u8],
         packages: Vec<PackageFiles>,
-    ) -> Result<Response, NoReplay> {
-        let plugin = self.plugin(wasm).map_err(|error| match error {
-            PluginError::Stopped(stop) => stop.into(),
-            PluginError::TooLarge(_) | PluginError::AbiVersion(_) | PluginError::Invalid(_) => {
-                NoReplay::Limit(error.to_string())
-            }
-            other => NoReplay::Contradiction(other.to_string()),
-        })?;
-        if plugin.pin() != calculation.plugin {
-            return Err(contradiction("its plugin has another name or version than the document says"));
+    ) -> Result<Replayed, NoReplay> {
+        let plugin = self.plugin(wasm)?;
+        let pinned = &calculation.plugin;
+        if plugin.pin() != *pinned {
+            return Err(NoReplay::Mislabelled(format!("{}@{}", pinned.name, pinned.version)));
         }
+
         let producer = plugin.manifest().producers.iter().find(|it| it.id == calculation.producer && !it.declared_only);
         let producer = producer.ok_or_else(|| contradiction("its plugin has no such producer"))?;
-        let program = match (&producer.package_at, packages.is_empty()) {
-            (None, true) => plugin.bare(),
-            (Some(pointer), false) => load(&plugin, calculation, pointer, &packages)?,
+        let (program, asked_as) = match (&producer.package_at, packages.is_empty()) {
+            (None, true) => (plugin.bare(), None),
+            (Some(pointer), false) => {
+                let (program, name) = load(&plugin, calculation, pointer, &packages)?;
+                (program, Some(name))
+            }
             _ => return Err(contradiction("its packages do not fit its producer")),
         };
+
         match program.run(&calculation.producer, &calculation.request, &Cancel::default()).outcome {
-            Outcome::Answered(response) => Ok(response),
+            Outcome::Answered(response) => Ok(Replayed { response, asked_as }),
             Outcome::Refused(refusal) => {
                 Err(contradiction(format!("the plugin refuses its request: {}", refusal.message)))
             }
@@ -39,37 +40,69 @@ impl Replay for Sandbox {
     }
 }
 
+/// Gives the program, and the name by which the request asks for the package.
 fn load(
     plugin: &Plugin,
     calculation: &Calculation,
     pointer: &str,
     packages: &[PackageFiles],
-) -> Result<Program, NoReplay> {
-    let (info, program) = match plugin.load(&packages.iter().collect::<Vec<_>>()) {
-        Ok(Loading::Ready(info, program)) => (info, program),
-        Err(LoadError::Stopped(stop)) => return Err(stop.into()),
-        _ => return Err(contradiction("the plugin does not load its package")),
+) -> Result<(Program, String), NoReplay> {
+    // Loading them all names only the first package, so each of the others is loaded alone to hear its name.
+    for (files, pinned) in packages.iter().zip(&calculation.packages).skip(1) {
+        match plugin.load(&[files])? {
+            Loading::Needs(info) | Loading::Ready(info, _) => require_name(&info, pinned)?,
+            Loading::NotMine => return Err(contradiction("the plugin does not load a dependency")),
+        }
+    }
+
+    let Loading::Ready(info, program) = plugin.load(&packages.iter().collect::<Vec<_>>())? else {
+        return Err(contradiction("the plugin does not load its package"));
     };
-    let pinned = &calculation.packages[0];
-    if (&info.name, &info.version) != (&pinned.name, &pinned.version) {
-        return Err(contradiction("its package has another name or version than the document says"));
-    }
+    require_name(&info, &calculation.packages[0])?;
+
     // Otherwise a request could name a well-known package and be answered from another.
-    if !calculation.request.pointer(pointer).and_then(|name| name.as_str()).is_some_and(|name| info.answers_to(name)) {
-        return Err(contradiction("its request names another package than the one that was used"));
+    let asked =
+        calculation.request.pointer(pointer).and_then(|name| name.as_str()).filter(|name| info.answers_to(name));
+    let asked = asked.ok_or_else(|| contradiction("its request names another package than the one that was used"))?;
+    Ok((program, asked.split_once('@').map_or(asked, |(name, _)| name).to_owned()))
+}
+
+fn require_name(own: &PackageInfo, pinned: &PinnedPackage) -> Result<(), NoReplay> {
+    if own.name != pinned.name || own.version != pinned.version {
+        return Err(NoReplay::Mislabelled(format!("{}@{}", pinned.name, pinned.version)));
     }
-    Ok(program)
+    Ok(())
 }
 
 fn contradiction(why: impl Into<String>) -> NoReplay {
     NoReplay::Contradiction(why.into())
 }
 
+impl From<PluginError> for NoReplay {
+    fn from(error: PluginError) -> Self {
+        match error {
+            PluginError::AbiVersion(version) if version.as_u64() > Some(abi::VERSION.into()) => Self::Newer,
+            other => other.into_stop("the plugin cannot be used").into(),
+        }
+    }
+}
+
+impl From<LoadError> for NoReplay {
+    fn from(error: LoadError) -> Self {
+        match error {
+            LoadError::Stopped(stop) => stop.into(),
+            LoadError::Refused(_) => contradiction(format!("the plugin refuses its package: {error}")),
+        }
+    }
+}
+
 impl From<Stop> for NoReplay {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Fault(why) => Self::Contradiction(why),
-            other => Self::Limit(other.to_string()),
+            Stop::Limit(_) | Stop::Timeout(_) => Self::Limit(stop.to_string()),
+            Stop::Host(cause) => Self::Host(cause),
+            Stop::Cancelled => Self::Host(stop.to_string()),
         }
     }
 }

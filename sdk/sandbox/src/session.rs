@@ -104,7 +104,9 @@ impl Session {
         (host.input, host.loading) = (input, export == imports::LOAD);
         self.drive(async |store| {
             let instance = store.data().instances[0].instance;
-            instance.get_typed_func::<u32, ()>(&mut *store, export)?.call_async(store, length).await
+            let step = instance.get_typed_func::<u32, ()>(&mut *store, export);
+            let step = step.map_err(|_| Stop::fault(format!("{export} must take one i32 and give nothing")))?;
+            step.call_async(store, length).await
         })?;
         self.0.data_mut().output.take().ok_or_else(|| Stop::fault(format!("{export} returned without calling output")))
     }
@@ -170,12 +172,14 @@ async fn instantiate(
     Ok(instance)
 }
 
+/// Whatever is neither a trap nor one of our own stops did not come from the plugin.
 fn explain(error: &wasmtime::Error, fuel: u64) -> Stop {
     match (error.downcast_ref::<Stop>(), error.downcast_ref::<Trap>()) {
         (Some(stop), _) => stop.clone(),
         (_, Some(Trap::OutOfFuel)) => Stop::Limit(format!("the plugin used up its {fuel} units of fuel")),
         (_, Some(Trap::StackOverflow)) => Stop::Limit("the plugin recursed past the limit of its stack".into()),
-        _ => Stop::fault(format!("{error:#}")),
+        (_, Some(_)) => Stop::fault(format!("{error:#}")),
+        (None, None) => Stop::Host(format!("{error:#}")),
     }
 }
 
@@ -199,7 +203,8 @@ impl Watch {
     }
 }
 
-/// Reaching a limit ends the run. If `memory.grow` merely failed, the limit could change a result.
+/// Reaching a limit ends the run, and so does a machine that has no more to give. If `memory.grow` merely failed,
+/// either could change a result. Only the module's own maximum, which is the same on every host, gives −1.
 impl ResourceLimiter for Host {
     fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
         if maximum.is_some_and(|declared| desired > declared) {
@@ -213,10 +218,19 @@ impl ResourceLimiter for Host {
         Ok(true)
     }
 
-    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    /// Growth past the module's maximum was refused above, and so never gets here.
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(Stop::Host(format!("it has no memory to give: {error:#}")).into())
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
         if desired > MAX_TABLE_ELEMENTS {
             return Err(Stop::Limit(format!("the plugin grew a table past {MAX_TABLE_ELEMENTS} elements")).into());
         }
-        Ok(true)
+        Ok(maximum.is_none_or(|declared| desired <= declared))
+    }
+
+    fn table_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        Err(Stop::Host(format!("it has no memory for a table: {error:#}")).into())
     }
 }

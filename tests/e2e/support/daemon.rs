@@ -82,8 +82,11 @@ impl Daemon {
 
     /// Sends SIGTERM, and does not wait.
     pub fn terminate(&self) {
-        let pid = rustix::process::Pid::from_child(self.child.as_ref().unwrap());
-        rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
+        rustix::process::kill_process(self.pid(), rustix::process::Signal::TERM).unwrap();
+    }
+
+    pub fn pid(&self) -> rustix::process::Pid {
+        rustix::process::Pid::from_child(self.child.as_ref().unwrap())
     }
 
     pub fn stop(&mut self) {
@@ -125,6 +128,11 @@ impl Daemon {
 
     pub fn get(&self, path: &str) -> Reply {
         request("GET", &format!("{}{path}", self.url), &[], b"").unwrap()
+    }
+
+    /// As a browser asks.
+    pub fn browse(&self, path: &str) -> Reply {
+        request("GET", &format!("{}{path}", self.url), &[("accept", "text/html,*/*")], b"").unwrap()
     }
 
     pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {

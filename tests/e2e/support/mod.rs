@@ -2,6 +2,7 @@
 
 mod daemon;
 pub mod probe;
+pub mod site;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -142,6 +143,11 @@ pub fn write_tree(folder: &Path, files: &Files) {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
         fs::write(folder.join(name), bytes).unwrap();
     }
+}
+
+pub fn read_tree(folder: &Path) -> Files {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    entries.map(|it| (path(it.path().strip_prefix(folder).unwrap()).to_owned(), fs::read(it.path()).unwrap())).collect()
 }
 
 pub fn copy_tree(from: &Path, to: &Path) {

@@ -50,6 +50,7 @@ impl Probe {
             ('l', LOOP.to_owned()),
             ('i', "(loop $again (call $input (i32.const 0)) (br $again))".to_owned()),
             ('m', "(loop $again (drop (memory.grow (i32.const 100))) (br $again))".to_owned()),
+            ('a', format!("(drop (memory.grow (i32.const 3000))) (call $output {})", place(2))),
             ('t', "(loop $again (drop (table.grow (ref.null func) (i32.const 1000))) (br $again))".to_owned()),
             ('r', "(call $run (local.get $length))".to_owned()),
             ('o', "(call $output (i32.const 65000) (i32.const 4096))".to_owned()),

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { launch, newPage, pick, report, verifyPage } from "./support/browser.js";
+import { choose, launch, open, report, verifyPage } from "./support/browser.js";
 import { CHECKOUT, Daemon } from "./support/daemon.js";
 
 const folder = process.env.ARXO_WHEELS;
@@ -19,26 +19,26 @@ async function publishFirstCase(t, ...flags) {
   const { request } = JSON.parse(readFileSync(join(CHECKOUT, "../shared/arxo/cases.jsonl"), "utf8").split("\n")[0]);
   const daemon = await Daemon.start();
   t.after(() => daemon.stop());
-  daemon.cli("corpus", "add", ...flags, ...wheels);
+  await daemon.cli("corpus", "add", ...flags, ...wheels);
   const { publicUrl } = await daemon.publish({ runs: [["law_ask", request]] });
   const browser = await launch();
+  const page = await open(t, browser, publicUrl);
   t.after(() => browser.close());
-  const page = await newPage(t, browser);
-  await page.goto(publicUrl);
   return { page, wheels };
 }
 
 test("an answer of the Arxo engine verifies when its wheels are shared", { skip }, async (t) => {
   const { page } = await publishFirstCase(t, "--share");
-  const { outcomes, provenance, text } = await verifyPage(page);
-  assert.equal(outcomes, "ok ok ok ok ok", text);
-  assert.deepEqual([...new Set(provenance)], ["bundled", "publisher"]);
+  const { conclusion, text } = await verifyPage(page);
+  assert.equal(conclusion, "stands", text);
+  assert.match(text, /bundled with answerd.*the publisher’s own/);
 });
 
 test("when they are not shared, it verifies once the reader picks them", { skip }, async (t) => {
   const { page, wheels } = await publishFirstCase(t);
-  assert.equal((await verifyPage(page)).outcomes, "ok ok ok unknown ok");
-  await pick(page, { unshared: wheels });
-  const { outcomes, text } = await report(page);
-  assert.equal(outcomes, "ok ok ok ok ok", text);
+  assert.match((await verifyPage(page)).findings, /missingPackage/);
+  await choose(page, "supplied", ...wheels);
+  const { conclusion, text } = await report(page);
+  assert.equal(conclusion, "stands", text);
+  assert.match(text, /not ones that the answer used: arxo_canon_ogpo_vts\S+whl, arxo_canon_unidroit_picc\S+whl\.\n/);
 });

@@ -1,106 +1,112 @@
 //! The five checks of a bundle.
 
+mod finding;
+mod re_execute;
 mod report;
+mod site;
+mod standing;
 
-use std::sync::Arc;
+pub use finding::{Conclusion, Finding, Found, Outcome};
+pub use re_execute::{NoReplay, PackageFiles, Replay, Replayed};
+pub use report::{Findings, Report, Shown, Signed, Verified};
+pub use site::{Reply, Site, Web};
 
-pub use report::{Code, Finding, Outcome, Provenance, Report};
-
+use self::report::Opened;
+use self::standing::Keys;
 use crate::tlog::Proof;
 use crate::{
-    Artifacts, Bundle, Calculation, Checks, Digest, Document, Instant, Invalid, KeyState, Response, State, Statement,
-    Status, TrustFile, key_id,
+    Artifacts, Bundle, Calculation, Checks, Code, Digest, Document, FormatError, Instant, KeyState, Provenance,
+    Released, Response, Statement, TrustFile, key_id,
 };
 
 /// What the verifier brings to a bundle.
+#[derive(Clone, Copy)]
 pub struct Verifier<'a> {
+    /// The reader's own keys. Without them, the site's are trusted.
     pub trust: Option<&'a TrustFile>,
     pub now: Instant,
-    /// What the publisher's site said, when the bundle came from there.
-    pub site: Option<SiteReply<'a>>,
+    /// Whom to ask whether it stands.
+    pub site: Option<Site<'a>>,
     /// Plugins and package files that the verifier holds already.
     pub with: &'a Artifacts,
-    /// The name and hash of each plugin and package that the verifier's release bundles.
-    pub bundled: &'a [(String, Digest)],
+    /// What releases of answerd have bundled: [`released`](crate::released).
+    pub bundled: &'a [Released],
     pub replay: &'a dyn Replay,
 }
 
-/// A reply of `/a/{public_id}/status?nonce={nonce}`.
-#[derive(Clone, Copy)]
-pub struct SiteReply<'a> {
-    pub public_id: &'a str,
-    pub nonce: &'a str,
-    pub status: &'a [u8],
-}
-
-/// Runs a calculation again, in a sandbox.
-pub trait Replay {
-    /// `packages` holds the files of each of the calculation's packages. The names and versions that plugin and
-    /// packages give themselves must be the pinned ones.
-    fn replay(
-        &self,
-        calculation: &Calculation,
-        plugin: &[u8],
-        packages: Vec<PackageFiles>,
-    ) -> Result<Response, NoReplay>;
-}
-
-/// The files of one package, by path.
-pub type PackageFiles = std::collections::BTreeMap<String, Arc<[u8]>>;
-
-pub enum NoReplay {
-    /// The run reached one of this verifier's limits, which says nothing about the document.
-    Limit(String),
-    /// The pinned code does not answer this request, so the document cannot have come from it.
-    Contradiction(String),
-}
-
+/// Verifies a bundle that the reader holds.
 pub fn verify(bundle: &Bundle, verifier: &Verifier) -> Report {
+    check(bundle, verifier, None)
+}
+
+/// Downloads the bundle of the page `public_id` at `site`, and verifies it. For the limit, see [`Bundle::ANSWER_LIMIT`].
+pub fn verify_page(site: Site, public_id: &str, verifier: &Verifier, answer_limit: u64) -> Report {
+    let verifier = Verifier { site: Some(Site { public_id: Some(public_id), ..site }), ..*verifier };
+    match site.bundle(public_id, answer_limit) {
+        Ok(Some(bundle)) => check(&bundle, &verifier, Some(Digest::of(public_id))),
+        Ok(None) => {
+            let standing = standing::of_closed_page(Digest::of(public_id), &Keys::gather(&verifier));
+            Report::new(Findings { standing, ..Findings::all(Found::NotServed) }, verifier.now, None)
+        }
+        Err(trouble) => Report::unopened(trouble, verifier.now),
+    }
+}
+
+/// `served_at` is the hash of the public id at which the bundle was downloaded.
+fn check(bundle: &Bundle, verifier: &Verifier, served_at: Option<Digest>) -> Report {
     let (statement, document) = match open(bundle) {
         Ok(opened) => opened,
-        Err(problem) => return Report::broken(problem),
+        Err(finding) => return Report::unopened(finding, verifier.now),
     };
-    let mut report = Report {
-        intact: Finding::new(Outcome::Ok, format!("the signature covers answer.json ({})", statement.document)),
-        signer: signer(bundle, &statement, verifier),
+    let calculations = &document.content.calculations;
+    let keyid = key_id(&bundle.key);
+    let keys = Keys::gather(verifier);
+    let is_misplaced = served_at.is_some_and(|hash| hash != statement.public_id_hash);
+    let (re_executed, asked_as) = re_execute::check(calculations, &bundle.artifacts, verifier);
+    let findings = Findings {
+        intact: Found::Intact { hash: statement.document }.into(),
+        signer: if is_misplaced { Found::OtherAddress.into() } else { signer(&statement, keyid, &keys) },
         logged: logged(bundle, &statement),
-        re_executed: re_executed(bundle, &document, verifier),
-        standing: standing(&statement, verifier),
-        code: code(&document, verifier.bundled),
-        document: None,
+        re_executed,
+        // Asked last, so that it is as fresh as can be.
+        standing: standing::check(&statement, keyid, &keys, verifier),
     };
-    report.document = (report.exit_code() != 1).then_some(document);
-    report
+
+    let code: Vec<_> =
+        calculations.iter().zip(asked_as).map(|(it, name)| Code::of(it, verifier.bundled, name.as_deref())).collect();
+    let opened = Opened {
+        lookalikes: code.iter().flatten().filter_map(|code| lookalike(code, verifier.bundled)).collect(),
+        keys_from: verifier.site.filter(|_| verifier.trust.is_none()).map(|site| site.base.to_owned()),
+        unmatched: verifier.with.unmatched(&document.content),
+        signed: Signed { document, statement, keyid, code },
+    };
+    Report::new(findings, verifier.now, Some(opened))
 }
 
-/// The report on an address whose site no longer serves the bundle.
-pub fn verify_closed(site: SiteReply, trust: &TrustFile) -> Report {
-    let standing = match site.open(trust) {
-        Ok(status) if status.state == State::Published => {
-            Finding::new(Outcome::Failed, "the site says that it stands, and withholds it")
+/// The first check: the signature covers the document, which agrees with its own hashes.
+fn open(bundle: &Bundle) -> Result<(Statement, Document), Finding> {
+    let unreadable = |name: &str, error| match error {
+        FormatError::Newer(version) => {
+            Found::NewerFormat { name: name.to_owned(), version: version.to_string() }.into()
         }
-        Ok(status) => closed(&status),
-        Err(finding) => finding,
+        FormatError::Invalid(problem) => Found::malformed(name, problem),
     };
-    Report { standing, ..Report::unchecked("not checked: the site no longer serves the document") }
-}
+    let payload = bundle.envelope.open(Statement::PAYLOAD_TYPE, &bundle.key).ok_or(Found::BadSignature)?;
+    let statement = Statement::parse(&payload).map_err(|error| unreadable("envelope.json", error))?;
 
-fn open(bundle: &Bundle) -> Result<(Statement, Document), Invalid> {
-    let payload = bundle.envelope.open(Statement::PAYLOAD_TYPE, &bundle.key);
-    let statement = payload.and_then(|bytes| Statement::parse(&bytes));
-    let statement = statement.map_err(|problem| Invalid::in_part("envelope.json", problem))?;
     if Digest::of(&bundle.answer) != statement.document {
-        return Err(Invalid::new("answer.json is not the document that was signed"));
+        return Err(Found::OtherDocument.into());
     }
-    let document = Document::parse(&bundle.answer)?;
+    let document = Document::parse(&bundle.answer).map_err(|error| unreadable("answer.json", error))?;
     for calculation in &document.content.calculations {
         if let Some(checks) = differing(calculation, &calculation.response()) {
-            return Err(Invalid::new(format!("calculation {:?} does not match its own {checks}", calculation.id)));
+            return Err(Found::Inconsistent { id: calculation.id.clone(), checks }.into());
         }
     }
     Ok((statement, document))
 }
 
+/// Names the hashes of a calculation that its request and pins do not give with `response`.
 fn differing(calculation: &Calculation, response: &Response) -> Option<String> {
     let claimed = (calculation.checks, calculation.response_hash);
     let differences = Checks::differences(claimed, calculation.hashes_with(response));
@@ -108,135 +114,41 @@ fn differing(calculation: &Calculation, response: &Response) -> Option<String> {
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-fn signer(bundle: &Bundle, statement: &Statement, verifier: &Verifier) -> Finding {
-    if verifier.site.is_some_and(|site| Digest::of(site.public_id) != statement.public_id_hash) {
-        return Finding::new(Outcome::Failed, "the statement was signed for another address");
-    }
-    let id = key_id(&bundle.key);
-    let (key, origin) = (&id.hex()[..16], &statement.origin);
-    let untrusted = |why: &str| Finding::new(Outcome::Unknown, format!("not trusted: key {key} of {origin:?} {why}"));
-    let Some(trust) = verifier.trust else {
-        return untrusted("comes from the bundle itself, and no trust file was given");
+fn signer(statement: &Statement, keyid: Digest, keys: &Keys) -> Finding {
+    let origin = statement.origin.clone();
+    let key = keyid.hex()[..16].to_owned();
+    let trusted = match (keys.trusted(), keys) {
+        (Some(trusted), _) => trusted,
+        (None, Keys::Unread { trouble, .. }) => return trouble.clone(),
+        (None, _) => return Found::NoTrust { origin, key }.into(),
     };
-    match trust.key(id) {
-        None => untrusted("is not among the trusted keys"),
-        Some(known) if known.origin != *origin => Finding::new(
-            Outcome::Failed,
-            format!("the statement names {origin:?}, and its key signs for {:?}", known.origin),
-        ),
+
+    let found = match trusted.key(keyid) {
+        None => Found::UnknownKey { origin, key },
+        Some(known) if known.origin != origin => Found::OtherOrigin { origin, other: known.origin.clone() },
         Some(known) => match known.state {
-            KeyState::Compromised => untrusted("is marked compromised, so anyone may have made this signature"),
-            KeyState::Retired => Finding::new(Outcome::Ok, format!("{origin}, with the retired key {key}")),
-            KeyState::Active => Finding::new(Outcome::Ok, format!("{origin}, with key {key}")),
+            KeyState::Active => Found::Signed { origin, key },
+            KeyState::Retired => Found::SignedRetired { origin, key },
+            KeyState::Compromised => Found::CompromisedKey { origin, key },
         },
-    }
+    };
+    found.into()
 }
 
 fn logged(bundle: &Bundle, statement: &Statement) -> Finding {
     let checked = Proof::parse(&bundle.proof)
         .and_then(|proof| Ok((proof.index, proof.check(&statement.leaf(), &statement.origin, &bundle.key)?.size)));
     match checked {
-        Ok((index, size)) => Finding::new(Outcome::Ok, format!("entry {index} of the signer's log, at size {size}")),
-        Err(problem) => Finding::new(Outcome::Failed, problem.0),
+        Ok((index, size)) => Found::Logged { index: index.to_string(), size: size.to_string() }.into(),
+        Err(problem) => Found::NotLogged.because(problem),
     }
 }
 
-fn re_executed(bundle: &Bundle, document: &Document, verifier: &Verifier) -> Finding {
-    let find = |digest| bundle.artifacts.get(digest).or_else(|| verifier.with.get(digest));
-    let mut unknown = None;
-    for calculation in &document.content.calculations {
-        let id = &calculation.id;
-        let replayed = gather(calculation, find).map_err(NoReplay::Limit);
-        match replayed.and_then(|(plugin, packages)| verifier.replay.replay(calculation, &plugin, packages)) {
-            Ok(response) => {
-                if let Some(checks) = differing(calculation, &response) {
-                    return Finding::new(Outcome::Failed, format!("calculation {id:?} gives another {checks}"));
-                }
-            }
-            Err(NoReplay::Contradiction(why)) => {
-                return Finding::new(Outcome::Failed, format!("calculation {id:?}: {why}"));
-            }
-            Err(NoReplay::Limit(why)) => {
-                unknown = unknown.or(Some(format!("calculation {id:?} could not be run: {why}")))
-            }
-        }
+fn lookalike(code: &Code, released: &[Released]) -> Option<Finding> {
+    if code.provenance != Provenance::Lookalike {
+        return None;
     }
-    match (unknown, document.content.calculations.len()) {
-        (Some(why), _) => Finding::new(Outcome::Unknown, why),
-        (None, 1) => Finding::new(Outcome::Ok, "the calculation gave the same result, answer and view"),
-        (None, count) => {
-            Finding::new(Outcome::Ok, format!("all {count} calculations gave the same result, answer and view"))
-        }
-    }
-}
-
-fn gather(
-    calculation: &Calculation,
-    find: impl Fn(Digest) -> Option<Arc<[u8]>>,
-) -> Result<(Arc<[u8]>, Vec<PackageFiles>), String> {
-    let missing =
-        |kind, name, version| format!("the bundle does not carry the {kind} {name}@{version}; give it with --with");
-    let plugin = &calculation.plugin;
-    let wasm = find(plugin.hash).ok_or_else(|| missing("plugin", &plugin.name, &plugin.version))?;
-    let packages = calculation.packages.iter().map(|package| {
-        let files = package.files.0.iter().map(|(path, &digest)| Some((path.clone(), find(digest)?)));
-        files.collect::<Option<_>>().ok_or_else(|| missing("package", &package.name, &package.version))
-    });
-    Ok((wasm, packages.collect::<Result<_, _>>()?))
-}
-
-fn standing(statement: &Statement, verifier: &Verifier) -> Finding {
-    let status = verifier.site.zip(verifier.trust).map(|(site, trust)| site.open(trust));
-    let expiry = statement.expires_at.map_or("it has no expiry".to_owned(), |time| format!("it expires at {time}"));
-    match (status, statement.expires_at) {
-        (Some(Err(finding)), _) if finding.outcome == Outcome::Failed => finding,
-        (Some(Ok(status)), _) if status.statement != statement.digest() => {
-            Finding::new(Outcome::Failed, "the site's status is about another statement")
-        }
-        (Some(Ok(status)), _) if status.state != State::Published => closed(&status),
-        (_, Some(time)) if time <= verifier.now => Finding::new(Outcome::Closed, format!("expired at {time}")),
-        (Some(Ok(status)), _) => {
-            Finding::new(Outcome::Ok, format!("not revoked as of {}; {expiry}", status.checked_at))
-        }
-        (Some(Err(finding)), _) => finding,
-        (None, _) => Finding::new(Outcome::Unknown, format!("revocation is unknown without asking the site; {expiry}")),
-    }
-}
-
-impl SiteReply<'_> {
-    fn open(self, trust: &TrustFile) -> Result<Status, Finding> {
-        match Status::open(self.status, self.public_id, self.nonce, trust) {
-            Ok(Some(status)) => Ok(status),
-            Ok(None) => {
-                Err(Finding::new(Outcome::Unknown, "revocation is unknown: no trusted key signed the site's status"))
-            }
-            Err(problem) => Err(Finding::new(Outcome::Failed, format!("the site's status: {problem}"))),
-        }
-    }
-}
-
-fn closed(status: &Status) -> Finding {
-    let word = if status.state == State::Revoked { "revoked" } else { "expired" };
-    let time = status.closed_at.or(status.expires_at).unwrap_or(status.checked_at);
-    let reason = status.reason.as_ref().map(|reason| format!(" by the operator ({reason})")).unwrap_or_default();
-    let proven = if status.proof.is_some() { ", as the log proves" } else { "" };
-    Finding::new(Outcome::Closed, format!("{word} at {time}{reason}{proven}"))
-}
-
-fn code(document: &Document, bundled: &[(String, Digest)]) -> Vec<Code> {
-    let mut found = Vec::new();
-    for calculation in &document.content.calculations {
-        let plugin = &calculation.plugin;
-        let packages = calculation.packages.iter().map(|it| ("package", &it.name, &it.version, it.files.digest()));
-        for (kind, name, version, hash) in
-            [("plugin", &plugin.name, &plugin.version, plugin.hash)].into_iter().chain(packages)
-        {
-            let provenance = Provenance::of(name, hash, bundled);
-            let code = Code { kind, name: name.clone(), version: version.clone(), hash, provenance };
-            if !found.contains(&code) {
-                found.push(code);
-            }
-        }
-    }
-    found
+    let name = format!("{}@{}", code.name, code.version);
+    let found = if code.claims_to_be_newer(released) { Found::NewerCode { name } } else { Found::Lookalike { name } };
+    Some(found.into())
 }

@@ -1,12 +1,18 @@
-//! What verification found.
+//! What verification found, and the only way to a document that may be shown as verified.
 
-use serde::Serialize;
+use super::{Conclusion, Finding, Found};
+use crate::{Code, Digest, Document, Instant, Statement};
 
-use crate::{Digest, Document};
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// Only verifying makes one, and nothing changes it afterwards.
+#[derive(Clone, Debug)]
 pub struct Report {
+    findings: Findings,
+    checked_at: Instant,
+    opened: Option<Opened>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Findings {
     /// The signature covers these bytes, and their hashes agree.
     pub intact: Finding,
     /// A trusted key made the signature.
@@ -17,108 +23,142 @@ pub struct Report {
     pub re_executed: Finding,
     /// It is neither revoked nor expired.
     pub standing: Finding,
-    /// The plugins and packages that the document names.
-    pub code: Vec<Code>,
-    /// Present only when nothing was found wrong.
-    #[serde(skip)]
-    pub document: Option<Document>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    pub outcome: Outcome,
-    /// May quote the bundle, so escape it like any text from a stranger.
-    pub detail: String,
+/// What is known once the first check has passed.
+#[derive(Clone, Debug)]
+pub(super) struct Opened {
+    pub signed: Signed,
+    pub lookalikes: Vec<Finding>,
+    pub keys_from: Option<String>,
+    pub unmatched: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Outcome {
-    Ok,
-    Failed,
-    /// It could not be established either way.
-    Unknown,
-    /// Revoked or expired.
-    Closed,
+/// A document whose signature holds, by whichever key.
+#[derive(Clone, Debug)]
+pub struct Signed {
+    pub document: Document,
+    pub statement: Statement,
+    pub keyid: Digest,
+    /// For each calculation, its plugin and then its packages.
+    pub code: Vec<Vec<Code>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Code {
-    /// `plugin` or `package`.
-    pub kind: &'static str,
-    pub name: String,
-    pub version: String,
-    pub hash: Digest,
-    pub provenance: Provenance,
+/// What may be shown of a document.
+#[derive(Clone, Copy, Debug)]
+pub enum Shown<'a> {
+    Verified(Verified<'a>),
+    /// It is neither verified nor false, so it is shown only as what the document says.
+    Unconfirmed(&'a Signed),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Provenance {
-    /// Byte for byte what the verifier's own release bundles.
-    Bundled,
-    Publisher,
-    /// The publisher's own, under the name of something that the verifier's release bundles.
-    Lookalike,
-}
+/// A document that passed every check. Only a [`Report`] can make one, and renderers show no other as verified.
+///
+/// ```compile_fail
+/// # use answerd_document::verify::{Signed, Verified};
+/// fn forge(signed: &Signed) -> Verified<'_> {
+///     Verified(signed)
+/// }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Verified<'a>(&'a Signed);
 
 impl Report {
-    /// A report with nothing established yet; `why` says so on each line.
-    pub fn unchecked(why: &str) -> Self {
-        let unknown = Finding::new(Outcome::Unknown, why);
-        Self {
-            intact: unknown.clone(),
-            signer: unknown.clone(),
-            logged: unknown.clone(),
-            re_executed: unknown.clone(),
-            standing: unknown,
-            code: Vec::new(),
-            document: None,
+    /// The report on a bundle that could not be fetched, read or opened.
+    pub fn unopened(why: Finding, checked_at: Instant) -> Self {
+        Self::new(Findings { intact: why, ..Findings::all(Found::NotChecked) }, checked_at, None)
+    }
+
+    pub(super) fn new(findings: Findings, checked_at: Instant, opened: Option<Opened>) -> Self {
+        Self { findings, checked_at, opened }
+    }
+
+    pub fn conclusion(&self) -> Conclusion {
+        // A check that was not made is never a pass.
+        self.all_findings().map(Finding::conclusion).min().unwrap_or(Conclusion::Unchecked)
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        self.conclusion().exit_code()
+    }
+
+    /// The finding that decided the conclusion.
+    pub fn reason(&self) -> &Finding {
+        let conclusion = self.conclusion();
+        let tells = |finding: &&Finding| !matches!(finding.found, Found::NotChecked | Found::NotServed);
+        let reason = self.all_findings().filter(tells).find(|finding| finding.conclusion() == conclusion);
+        reason.filter(|_| conclusion != Conclusion::Stands).unwrap_or(&self.findings.standing)
+    }
+
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    pub fn checked_at(&self) -> Instant {
+        self.checked_at
+    }
+
+    /// Nothing of a false document is shown.
+    pub fn shown(&self) -> Option<Shown<'_>> {
+        let signed = &self.opened.as_ref()?.signed;
+        match self.conclusion() {
+            Conclusion::False => None,
+            Conclusion::Stands | Conclusion::Genuine => Some(Shown::Verified(Verified(signed))),
+            _ => Some(Shown::Unconfirmed(signed)),
         }
     }
 
-    /// The report on a bundle that could not be read or is not intact.
-    pub fn broken(problem: impl std::fmt::Display) -> Self {
-        Self { intact: Finding::new(Outcome::Failed, problem.to_string()), ..Self::unchecked("not checked") }
+    /// The site whose keys were trusted, unless the reader brought some.
+    pub fn keys_from(&self) -> Option<&str> {
+        self.opened.as_ref()?.keys_from.as_deref()
     }
 
-    pub fn lines(&self) -> [(&'static str, &Finding); 5] {
+    /// The reader's files that the document does not use.
+    pub fn unmatched(&self) -> &[String] {
+        self.opened.as_ref().map_or(&[], |opened| &opened.unmatched)
+    }
+
+    fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        let lookalikes = self.opened.iter().flat_map(|opened| &opened.lookalikes);
+        self.findings.named().into_iter().map(|(_, finding)| finding).chain(lookalikes)
+    }
+}
+
+impl Findings {
+    /// Each with its name in JSON.
+    pub fn named(&self) -> [(&'static str, &Finding); 5] {
         [
             ("intact", &self.intact),
             ("signer", &self.signer),
             ("logged", &self.logged),
-            ("re-executed", &self.re_executed),
+            ("reExecuted", &self.re_executed),
             ("standing", &self.standing),
         ]
     }
 
-    /// 1 when something is wrong; 4 when closed; 3 when the signer or the result is unconfirmed; else 0.
-    pub fn exit_code(&self) -> u8 {
-        if self.lines().iter().any(|(_, finding)| finding.outcome == Outcome::Failed) {
-            1
-        } else if self.standing.outcome == Outcome::Closed {
-            4
-        } else if self.signer.outcome != Outcome::Ok || self.re_executed.outcome != Outcome::Ok {
-            3
-        } else {
-            0
+    pub(super) fn all(found: Found) -> Self {
+        let finding = Finding::from(found);
+        Self {
+            intact: finding.clone(),
+            signer: finding.clone(),
+            logged: finding.clone(),
+            re_executed: finding.clone(),
+            standing: finding,
         }
     }
 }
 
-impl Provenance {
-    /// `bundled` holds the name and hash of each plugin and package of the verifier's release.
-    pub fn of(name: &str, hash: Digest, bundled: &[(String, Digest)]) -> Self {
-        match bundled.iter().filter(|(known, _)| known == name).map(|(_, known)| *known == hash).max() {
-            None => Self::Publisher,
-            Some(true) => Self::Bundled,
-            Some(false) => Self::Lookalike,
+impl<'a> Shown<'a> {
+    pub fn signed(self) -> &'a Signed {
+        match self {
+            Self::Verified(verified) => verified.signed(),
+            Self::Unconfirmed(signed) => signed,
         }
     }
 }
 
-impl Finding {
-    pub fn new(outcome: Outcome, detail: impl Into<String>) -> Self {
-        Self { outcome, detail: detail.into() }
+impl<'a> Verified<'a> {
+    pub fn signed(self) -> &'a Signed {
+        self.0
     }
 }

@@ -1,10 +1,12 @@
 //! No reader panics on damaged input, or takes it for other content than was signed.
 
+use std::io::Cursor;
+
 use answerd_document::archive::{Archive, write_zip};
 use answerd_document::tlog::{Checkpoint, Proof, ProofPlan};
-use answerd_document::verify::{NoReplay, PackageFiles, Replay, Verifier, verify};
+use answerd_document::verify::{Finding, NoReplay, PackageFiles, Replay, Replayed, Verifier, verify};
 use answerd_document::{
-    Artifacts, Assistant, Bundle, Calculation, Checks, Content, Digest, Document, Envelope, Instant, Invalid, KeyState,
+    Artifacts, Assistant, Bundle, Calculation, Checks, Content, Digest, Document, Envelope, Instant, KeyState,
     PinnedPlugin, Response, SigningKey, Statement, TrustFile, TrustedKey, json,
 };
 use serde_json::Value;
@@ -21,7 +23,7 @@ fn a_mutated_envelope_never_opens_to_another_payload() {
     fuzz(&json::write(&bundle.envelope), |bytes| {
         let Ok(envelope) = json::read::<Envelope>(bytes) else { return false };
         let payload = envelope.open(Statement::PAYLOAD_TYPE, &bundle.key);
-        payload.map(|payload| assert_eq!(payload, statement.to_bytes())).is_ok()
+        payload.map(|payload| assert_eq!(payload, statement.to_bytes())).is_some()
     });
 }
 
@@ -61,20 +63,22 @@ fn a_mutated_archive_stays_inside_its_root_and_its_limit() {
 #[test]
 fn a_mutated_bundle_never_verifies_as_another_document() {
     let published = Published::new();
-    fuzz(&published.bundle.to_zip(), |bytes| published.verifies(Bundle::from_zip(bytes)));
+    fuzz(&published.bundle.to_zip(""), |bytes| published.verifies(Bundle::from_zip(bytes)));
 }
 
 /// Zip's checksums stop most damage to a whole bundle, so this goes behind them.
 #[test]
 fn a_bundle_with_one_mutated_file_never_verifies_as_another_document() {
     let published = Published::new();
-    let files = Archive::from_zip(&published.bundle.to_zip(), Bundle::MAX_BYTES).unwrap().into_files();
+    let mut files = Archive::from_zip(&published.bundle.to_zip(""), Bundle::MAX_BYTES).unwrap().into_files();
+    files.remove("README.txt");
     assert_eq!(files.len(), 5);
     for (name, original) in &files {
         fuzz(original, |bytes| {
             let mut files = files.clone();
             files.insert(name.clone(), bytes.to_vec());
-            published.verifies(Bundle::from_files(files))
+            let sizes = files.iter().map(|(name, bytes)| (name.clone(), bytes.len() as u64)).collect();
+            published.verifies(Bundle::read_folder(&sizes, |name| Ok(Cursor::new(&files[name])), Bundle::ANSWER_LIMIT))
         });
     }
 }
@@ -113,11 +117,11 @@ impl Published {
     }
 
     /// Panics if the verifier would show anything but the published document.
-    fn verifies(&self, read: Result<Bundle, Invalid>) -> bool {
+    fn verifies(&self, read: Result<Bundle, Finding>) -> bool {
         let Ok(bundle) = read else { return false };
         let (trust, now, with) = (Some(&self.trust), self.statement.published_at, &Artifacts::default());
         let report = verify(&bundle, &Verifier { trust, now, site: None, with, bundled: &[], replay: &Agreeing });
-        assert!(report.document.as_ref().is_none_or(|shown| *shown == self.document));
+        assert!(report.shown().is_none_or(|shown| shown.signed().document == self.document));
         report.exit_code() == 0
     }
 }
@@ -126,9 +130,9 @@ impl Published {
 struct Agreeing;
 
 impl Replay for Agreeing {
-    fn replay(&self, calculation: &Calculation, plugin: &[u8], _: Vec<PackageFiles>) -> Result<Response, NoReplay> {
+    fn replay(&self, calculation: &Calculation, plugin: &[u8], _: Vec<PackageFiles>) -> Result<Replayed, NoReplay> {
         assert_eq!(plugin, PLUGIN);
-        Ok(calculation.response())
+        Ok(Replayed { response: calculation.response(), asked_as: None })
     }
 }
 

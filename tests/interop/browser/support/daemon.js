@@ -1,13 +1,15 @@
-// A real daemon on a free loopback port, with a data folder of its own.
+// A real daemon on a free loopback port, with a data folder of its own, behind a proxy that readers go through.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { Proxy } from "./proxy.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../../../../", import.meta.url));
 
@@ -33,9 +35,10 @@ export class Daemon {
 
   static async start() {
     const daemon = new Daemon();
-    const child = spawn(BINARY, ["serve", "--data", daemon.data, "--listen", "127.0.0.1:0"], {
-      stdio: ["ignore", "ignore", "pipe"],
-    });
+    daemon.proxy = await Proxy.start(daemon.scratch, () => daemon.url);
+    daemon.site = daemon.proxy.site;
+    const flags = ["--data", daemon.data, "--listen", "127.0.0.1:0", "--public-url", daemon.site];
+    const child = spawn(BINARY, ["serve", ...flags], { stdio: ["ignore", "ignore", "pipe"] });
     daemon.child = child;
     daemon.exited = once(child, "exit");
     process.on("exit", () => child.kill());
@@ -54,6 +57,7 @@ export class Daemon {
   }
 
   async stop() {
+    this.proxy.stop();
     this.child.kill();
     await this.exited;
     rmSync(this.scratch, { recursive: true });
@@ -62,7 +66,7 @@ export class Daemon {
   async call(tool, body) {
     const response = await fetch(`${this.url}/v1/tools/${tool}`, {
       method: "POST",
-      // The tests block while a command runs, so a connection that was kept could be a closed one.
+      // A test may pause for longer than the daemon keeps an idle connection.
       headers: { authorization: `Bearer ${this.token}`, "content-type": "application/json", connection: "close" },
       body: JSON.stringify(body),
     });
@@ -77,18 +81,17 @@ export class Daemon {
     return Buffer.from(await response.arrayBuffer());
   }
 
-  /** Runs the command line against this daemon, whatever its exit code. */
-  run(...args) {
-    const env = { ...process.env, LAW_ANSWERS_URL: this.url, LAW_ANSWERS_TOKEN: this.token };
-    return spawnSync(BINARY, args, {
-      env: { ...env, ANSWERD_CACHE_DIR: join(this.scratch, "cache") },
-      encoding: "utf8",
-    });
+  /** Runs the command line against this daemon, and gives its exit code and output. */
+  async run(...args) {
+    const settings = { LAW_ANSWERS_URL: this.url, LAW_ANSWERS_TOKEN: this.token, SSL_CERT_FILE: this.proxy.authority };
+    const env = { ANSWERD_CACHE_DIR: join(this.scratch, "cache"), ...process.env, ...settings };
+    const { code = 0, stdout, stderr } = await promisify(execFile)(BINARY, args, { env }).catch((error) => error);
+    return { code, stdout, stderr };
   }
 
-  cli(...args) {
-    const { status, stderr } = this.run(...args);
-    assert.equal(status, 0, stderr);
+  async cli(...args) {
+    const { code, stderr } = await this.run(...args);
+    assert.equal(code, 0, stderr);
   }
 
   /** Each run is `[producer, request]`. Other options go to law_prepare_answer. */
@@ -97,7 +100,7 @@ export class Daemon {
     for (const [producer, request] of runs) {
       const { producerControl } = await this.call("law_capture_answer", { producer, request });
       const number = producerRuns.length + 1;
-      producerRuns.push({ id: `c${number}`, label: `Calculation ${number}`, producer, request, producerControl });
+      producerRuns.push({ id: `c${number}`, label: `Case ${number}`, producer, request, producerControl });
     }
     // The same content would give the same preparation, and tests must not share one.
     producerRuns[0].label += ` (${++this.saved})`;

@@ -1,0 +1,193 @@
+// Runs the checks for a page, and shows their progress and their report.
+
+import { messageOf } from "../../../sdk/web/src/formats/invalid.js";
+import { replayIn, webWorkers } from "../../../sdk/web/src/host/runner.js";
+import { toDom } from "../../../sdk/web/src/render/element.js";
+import { checks, conclusion, shownDocument } from "../../../sdk/web/src/render/report.js";
+import { Supplied } from "../../../sdk/web/src/supplied.js";
+import { button, namesOf, node, picker, words } from "./controls.js";
+
+/** @import { WordKey } from "../../../sdk/web/src/render/words.js" */
+/** @import { Report } from "../../../sdk/web/src/report.js" */
+/** @import { PickedFile } from "../../../sdk/web/src/types.js" */
+/** @import { Verifier } from "../../../sdk/web/src/verify.js" */
+
+/**
+ * Makes the checks with a verifier that has no keys and no site yet.
+ * @typedef {(verifier: Verifier, signal: AbortSignal) => Promise<Report>} Check
+ */
+
+/** Something that the reader gave cannot be used. It says nothing about the answer. */
+export class Unusable extends Error {
+  /**
+   * @param {WordKey} key
+   * @param {Record<string, string>} [values]
+   */
+  constructor(key, values) {
+    super(words.say(key, values));
+  }
+}
+
+const workerAddress = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+const spawn = webWorkers(() => new Worker(workerAddress));
+
+export class Checker {
+  /** The conclusion, or the progress towards it. */
+  status = node("div.outcome-box", { role: "status", "data-state": "idle" });
+  /** The five checks. */
+  details = node("div", {});
+  /** Where the reader adds what the bundle does not carry. */
+  suppliedPanel = /** @type {HTMLDetailsElement} */ (node("details.unshared", { hidden: "" }));
+  /** Whether the last check lacked a plugin or a package. */
+  lacksFiles = false;
+
+  /** @type {PickedFile[]} */
+  #supplied = [];
+  #suppliedNames = node("span.aside", {});
+  #forget = button("button.quiet", "verifier.forget", () => this.#setSupplied([]));
+  /** @type {Check | null} */
+  #check = null;
+  #current = new AbortController();
+  #shown;
+  /** What the page showed before any check. */
+  #served;
+
+  /** @param {HTMLElement} shown Where the document goes. */
+  constructor(shown) {
+    this.#shown = shown;
+    this.#served = [...shown.childNodes];
+    this.#forget.hidden = true;
+    const add = (/** @type {PickedFile[]} */ files) => this.#setSupplied([...this.#supplied, ...files]);
+    const pickers = [
+      picker("verifier.pickUnshared", { multiple: "", name: "supplied" }, add),
+      picker("verifier.pickUnsharedFolder", { webkitdirectory: "", name: "supplied-folder" }, add),
+    ];
+    this.suppliedPanel.append(
+      node("summary", {}, words.say("verifier.unshared")),
+      node("p.aside", {}, words.say("verifier.unsharedHelp")),
+      node("p.controls", {}, ...pickers, this.#suppliedNames, this.#forget),
+    );
+  }
+
+  /**
+   * Adds plugins and package files for the next check.
+   * @param {PickedFile[]} files
+   */
+  supply(files) {
+    this.#showSupplied([...this.#supplied, ...files]);
+  }
+
+  /**
+   * Starts over. A check that is under way is dropped.
+   * @param {Check | null} [check] Without it, the last one is made again.
+   */
+  async run(check = this.#check) {
+    this.#check = check;
+    this.#current.abort();
+    this.#current = new AbortController();
+    const { signal } = this.#current;
+    if (!check) return this.#show("idle", []);
+
+    const tell = (/** @type {string} */ progress) => {
+      if (!signal.aborted) this.#show("working", [node("p.progress", {}, progress)]);
+    };
+    try {
+      tell(words.say("verifier.checking"));
+      const report = await check(await this.#verifier(tell, signal), signal);
+      if (!signal.aborted) this.#showReport(report);
+    } catch (error) {
+      if (!signal.aborted) this.#showError(error);
+    }
+  }
+
+  /**
+   * @param {(progress: string) => void} tell
+   * @param {AbortSignal} signal
+   * @returns {Promise<Verifier>}
+   */
+  async #verifier(tell, signal) {
+    try {
+      // WebCrypto is absent from pages served over plain HTTP, and older browsers lack Ed25519.
+      await crypto.subtle.generateKey("Ed25519", false, ["sign", "verify"]);
+    } catch {
+      throw new Unusable("verifier.unsupported");
+    }
+
+    const supplied = new Supplied();
+    for (const file of this.#supplied) {
+      await supplied.add(file).catch(() => Promise.reject(new Unusable("verifier.badSupplied", { name: file.path })));
+    }
+    return {
+      trust: null,
+      site: null,
+      supplied,
+      released: RELEASED,
+      now: new Date().toJSON(),
+      replay: replayIn(spawn, signal),
+      onReplay: (number, count) =>
+        tell(words.say("verifier.running", { number: String(number), count: String(count) })),
+    };
+  }
+
+  /** @param {Report} report */
+  #showReport(report) {
+    this.#show(report.conclusion, [toDom(conclusion(report, words))]);
+    const summary = node("summary", {}, words.say("report.checks"));
+    const isOpen = report.exitCode !== 0 && report.conclusion !== "notBundle";
+    const folded = node("details.five-checks", isOpen ? { open: "" } : {}, summary, toDom(checks(report, words)));
+    if (report.conclusion !== "notBundle") this.details.replaceChildren(folded);
+
+    const shown = shownDocument(report, words);
+    if (shown) {
+      const print = button("button.quiet", "verifier.print", () => window.print());
+      this.#shown.replaceChildren(toDom(shown), node("p.controls", {}, print));
+    } else if (report.conclusion === "false" || report.conclusion === "closed") {
+      this.#shown.replaceChildren();
+    }
+
+    this.lacksFiles = report.findings.reExecuted.key.startsWith("missing");
+    this.suppliedPanel.hidden = !this.lacksFiles && this.#supplied.length === 0;
+    this.suppliedPanel.open = !this.suppliedPanel.hidden;
+  }
+
+  /** @param {unknown} error */
+  #showError(error) {
+    const isOurs = error instanceof Unusable;
+    const box = node(
+      "div.conclusion",
+      { "data-conclusion": "unchecked" },
+      node("p.headline", {}, words.say("headline.unchecked")),
+      node("p", {}, isOurs ? error.message : words.say("verifier.interrupted")),
+    );
+    if (!isOurs) box.append(node("p.cause", { lang: "en" }, messageOf(error)));
+    this.#show("unchecked", [box]);
+  }
+
+  /**
+   * Takes down all that the last check showed, so that no verified document outlasts its conclusion.
+   * @param {string} state
+   * @param {Node[]} content
+   */
+  #show(state, content) {
+    this.status.dataset.state = state;
+    this.status.replaceChildren(...content);
+    this.details.replaceChildren();
+    this.#shown.replaceChildren(...this.#served);
+    if (state !== "idle") this.status.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {PickedFile[]} files */
+  #setSupplied(files) {
+    this.#showSupplied(files);
+    this.run();
+  }
+
+  /** @param {PickedFile[]} files */
+  #showSupplied(files) {
+    this.#supplied = files;
+    this.#forget.hidden = files.length === 0;
+    this.suppliedPanel.hidden &&= files.length === 0;
+    const names = files.length === 0 ? "" : words.say("verifier.chosen", { name: namesOf(files) });
+    this.#suppliedNames.replaceChildren(toDom(names));
+  }
+}

@@ -1,0 +1,81 @@
+//! The download: everything that a stranger needs.
+
+mod find;
+mod parts;
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read, Seek};
+
+use ed25519_dalek::VerifyingKey;
+use ed25519_dalek::pkcs8::EncodePublicKey;
+use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
+
+use crate::archive::write_zip;
+use crate::verify::Finding;
+use crate::{Artifacts, Envelope, json};
+
+const ANSWER: &str = "answer.json";
+const ENVELOPE: &str = "envelope.json";
+const KEY: &str = "key.pem";
+const PROOF: &str = "answer.tlog-proof";
+
+/// The parts of a bundle, well formed and not yet checked.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    pub answer: Vec<u8>,
+    pub envelope: Envelope,
+    /// The key that claims to have signed. Being here does not make it trusted.
+    pub key: VerifyingKey,
+    pub proof: String,
+    pub artifacts: Artifacts,
+}
+
+/// The size of each file in a zip or a folder, by its path there.
+type Sizes = BTreeMap<String, u64>;
+
+impl Bundle {
+    /// The most that a download, or its artifacts together, may take.
+    pub const MAX_BYTES: u64 = 1 << 30;
+    pub const MAX_FILES: usize = 20_000;
+    /// The usual limit on `answer.json`: twice what a daemon with the default settings publishes.
+    pub const ANSWER_LIMIT: u64 = 64 << 20;
+
+    pub fn from_zip(bytes: &[u8]) -> Result<Self, Finding> {
+        Self::read_zip(Cursor::new(bytes), Self::ANSWER_LIMIT)
+    }
+
+    /// Finds the one bundle in a zip. Files that it does not need are never unpacked.
+    pub fn read_zip(zip: impl Read + Seek, answer_limit: u64) -> Result<Self, Finding> {
+        find::in_zip(zip)?.read(answer_limit)
+    }
+
+    /// Finds the one bundle in a folder, zipped or unpacked. `sizes` lists its files, with `/` between folders.
+    pub fn read_folder<File: Read + Seek>(
+        sizes: &BTreeMap<String, u64>,
+        open: impl Fn(&str) -> io::Result<File>,
+        answer_limit: u64,
+    ) -> Result<Self, Finding> {
+        match find::in_folder(sizes, &open)? {
+            find::InFolder::Zipped(zipped) => zipped.read(answer_limit),
+            find::InFolder::Unpacked(root) => {
+                parts::read(sizes, &root, answer_limit, |path, size| parts::exactly(open(path)?, size))
+            }
+        }
+    }
+
+    /// `readme` tells a person who opens the zip how to check it. Nothing signs it, and verifiers pass over it.
+    pub fn to_zip(&self, readme: &str) -> Vec<u8> {
+        let envelope = json::write(&self.envelope);
+        let key = self.key.to_public_key_pem(LineEnding::LF).expect("an Ed25519 key has a PEM form");
+        let parts = [
+            ("README.txt", readme.as_bytes()),
+            (ANSWER, &self.answer),
+            (ENVELOPE, &envelope),
+            (KEY, key.as_bytes()),
+            (PROOF, self.proof.as_bytes()),
+        ];
+        let artifacts: Vec<_> =
+            self.artifacts.iter().map(|(digest, bytes)| (format!("artifacts/{}", digest.hex()), bytes)).collect();
+        write_zip(parts.into_iter().chain(artifacts.iter().map(|(name, bytes)| (name.as_str(), *bytes))))
+    }
+}

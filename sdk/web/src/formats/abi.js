@@ -1,0 +1,61 @@
+// The shapes of a plugin's replies. See docs/abi.md.
+
+import {
+  aBoolean,
+  aList,
+  aString,
+  anyJson,
+  listOf,
+  matching,
+  nullable,
+  oneOf,
+  onlyFields,
+  optional,
+  withFields,
+} from "./shape.js";
+
+export const ABI_VERSION = 1;
+
+const aName = matching(/^[a-z0-9][a-z0-9._-]{0,63}$/);
+const aVersion = matching(/^[a-z0-9][a-z0-9.+-]{0,63}$/);
+
+export const aManifest = onlyFields({
+  abi: oneOf(ABI_VERSION),
+  name: aName,
+  version: aVersion,
+  producers: listOf(
+    onlyFields({
+      id: matching(/^[a-z0-9][a-z0-9_]{0,63}$/),
+      description: aString,
+      requestSchema: withFields({ type: oneOf("object") }),
+      resultSchema: nullable(anyJson),
+      packageAt: nullable(aString),
+      declaredOnly: optional(aBoolean),
+    }),
+  ),
+});
+
+const anExample = onlyFields({
+  name: aString,
+  producer: aString,
+  request: anyJson,
+  answer: nullable(anyJson),
+  result: nullable(anyJson),
+  refused: nullable(aString),
+  at: nullable(aString),
+});
+
+export const aPackageInfo = onlyFields({
+  name: aName,
+  version: aVersion,
+  aliases: optional(listOf(aName)),
+  dependencies: optional(listOf(aString)),
+  title: optional(aString),
+  description: optional(aString),
+  signatures: optional(aList),
+  examples: optional(listOf(anExample)),
+});
+
+export const anAnsweredReply = onlyFields({
+  answered: onlyFields({ result: anyJson, answer: anyJson, view: anyJson }),
+});

@@ -1,0 +1,232 @@
+// A whole document as elements, as sdk/render lays it out. What was computed and what is claimed never share a box.
+
+import { problemOf } from "../formats/invalid.js";
+import { valueAt } from "../formats/json.js";
+import { aView } from "../formats/view.js";
+import { Verified } from "../report.js";
+import { Blocks } from "./blocks.js";
+import { element, theirs } from "./element.js";
+import { valueList } from "./value.js";
+
+/** @import { AnswerDocument, Calculation } from "../formats/document.js" */
+/** @import { Code } from "../provenance.js" */
+/** @import { Signed } from "../report.js" */
+/** @import { Block, View } from "../types.js" */
+/** @import { Words } from "./words.js" */
+
+/** The labels that the command line of release 0.1.0 made up, each before the calculation's number. */
+const MADE_UP_LABELS = ["Calculation", "Расчёт", "Berechnung"];
+
+/**
+ * @param {Verified} verified
+ * @param {Words} words
+ */
+export function verifiedDocument(verified, words) {
+  return new Layout(Verified.open(verified), "verified", words).document();
+}
+
+/**
+ * Nothing in it is called computed.
+ * @param {Signed} signed
+ * @param {Words} words
+ */
+export function unconfirmedDocument(signed, words) {
+  return new Layout(signed, "unconfirmed", words).document();
+}
+
+class Layout {
+  /**
+   * @param {Signed} signed
+   * @param {"verified" | "unconfirmed"} basis
+   * @param {Words} words
+   */
+  constructor({ document, code }, basis, words) {
+    /** @type {AnswerDocument} */
+    this.content = document;
+    this.code = code;
+    this.basis = basis;
+    this.words = words;
+    this.views = document.calculations.map(({ view }) => readView(view));
+  }
+
+  document() {
+    const { language, question, calculations, assistant } = this.content;
+    const asked = element("p.kicker", {}, this.words.say("document.question"));
+    return element(
+      "div.document",
+      { "data-basis": this.basis },
+      element("header.question.claimed", {}, asked, theirs("h1", question, language)),
+      calculations.length > 1 && this.#overview(),
+      calculations.map((_, index) => this.#calculation(index)),
+      assistant.summary !== null && this.#prose("summary", "h2", assistant.summary),
+    );
+  }
+
+  /** Each calculation's verdicts, with a warning where notes qualify them. */
+  #overview() {
+    const items = this.views.map((view, index) => {
+      const blocks = view?.blocks ?? [];
+      const count = blocks.filter(({ type }) => type === "notice").length;
+      const label = this.#label(index);
+      const name = label === null ? this.#numbered(index) : theirs("span", label, this.content.language);
+      return element(
+        "li",
+        {},
+        element("a", { href: `#calculation-${index + 1}` }, name),
+        blocks.flatMap((block) => (block.type === "verdict" ? [theirs("p", block.text, view?.language)] : [])),
+        count > 0 && element("p.note", {}, this.words.say("document.noticeCount", { count: String(count) })),
+      );
+    });
+    const title = this.words.say("document.overview");
+    return element("nav.overview", { "aria-label": title }, element("p.kicker", {}, title), element("ol", {}, items));
+  }
+
+  /** @param {number} index */
+  #calculation(index) {
+    const calculation = this.content.calculations[index];
+    const view = this.views[index];
+    const { verdict, facts, reasoning } = sortBlocks(view?.blocks ?? []);
+    const layout = new Blocks(view?.blocks ?? [], this.words);
+    const worded = (/** @type {Block[]} */ blocks) =>
+      element(
+        "div",
+        { lang: view?.language },
+        blocks.map((block) => layout.block(block)),
+      );
+    const explanations = this.content.assistant.explanations?.filter((it) => it.calculationId === calculation.id) ?? [];
+    const isVerified = this.basis === "verified";
+
+    return element(
+      "article.calculation",
+      { id: `calculation-${index + 1}` },
+      this.#heading(index),
+      element(
+        "section.computed.result",
+        {},
+        element("h3.kicker", {}, this.words.say(isVerified ? "document.computed" : "document.givenResult")),
+        this.#status(calculation),
+        view ? worded(verdict) : valueList(calculation.view),
+        this.#attribution(calculation, this.code[index]),
+      ),
+      explanations.map(({ text }) => this.#prose("explanation", "h3", text)),
+      element(
+        "section.inputs.claimed",
+        {},
+        element("h3.kicker", {}, this.words.say("document.stated")),
+        worded(facts),
+        this.#request(calculation, facts.length === 0),
+      ),
+      reasoning.length > 0 &&
+        element(
+          "section.computed.reasoning",
+          {},
+          element("h3.kicker", {}, this.words.say(isVerified ? "document.reasoning" : "document.givenReasoning")),
+          worded(reasoning),
+        ),
+    );
+  }
+
+  /** @param {number} index */
+  #heading(index) {
+    const label = this.#label(index);
+    if (label === null) return element("h2.kicker", {}, this.#numbered(index));
+    const whose = this.words.say("document.label");
+    const kicker = this.content.calculations.length > 1 ? `${this.#numbered(index)} · ${whose}` : whose;
+    return element("header.claimed", {}, element("p.kicker", {}, kicker), theirs("h2", label, this.content.language));
+  }
+
+  /**
+   * Null unless the publisher wrote one.
+   * @param {number} index
+   */
+  #label(index) {
+    const { label } = this.content.calculations[index];
+    return label === "" || MADE_UP_LABELS.some((word) => label === `${word} ${index + 1}`) ? null : label;
+  }
+
+  /** @param {number} index */
+  #numbered(index) {
+    if (this.content.calculations.length === 1) return this.words.say("document.calculation");
+    return this.words.say("document.numbered", { number: String(index + 1) });
+  }
+
+  /** @param {Calculation} calculation */
+  #status({ answer }) {
+    const status = valueAt(answer, "/evaluationStatus");
+    if (typeof status !== "string" || status === "COMPUTED") return null;
+    return element("p.status", {}, this.words.phrase("document.status", { status }));
+  }
+
+  /**
+   * @param {Calculation} calculation
+   * @param {Code[]} code
+   */
+  #attribution({ producer }, code) {
+    const { words } = this;
+    const named = code.flatMap(({ kind, name, version, hash, provenance }) => [
+      ` · ${words.say(`code.${kind}`)} `,
+      theirs("code", `${name} ${version}`),
+      " ",
+      element("span", { "data-provenance": provenance }, `(${words.say(`code.${provenance}`)})`),
+      // Only its hash tells code that no release bundled from any other of its name.
+      provenance !== "bundled" && ` ${hash.slice(0, 23)}`,
+    ]);
+    const disclaimers = new Set(code.flatMap(({ disclaimer }) => words.find(`disclaimer.${disclaimer}`) ?? []));
+    return element(
+      "div.attribution",
+      {},
+      element("p", {}, theirs("code", producer), named),
+      [...disclaimers].map((text) => element("p", {}, text)),
+    );
+  }
+
+  /**
+   * @param {Calculation} calculation
+   * @param {boolean} isOpen
+   */
+  #request({ request }, isOpen) {
+    const summary = element("summary", {}, this.words.say("document.request"));
+    return element("details.request", { open: isOpen ? "" : null }, summary, valueList(request));
+  }
+
+  /**
+   * @param {"summary" | "explanation"} kind
+   * @param {string} heading
+   * @param {string} text
+   */
+  #prose(kind, heading, text) {
+    const kicker = element(`${heading}.kicker`, {}, this.words.say(`document.${kind}`));
+    return element(`section.${kind}.claimed`, {}, kicker, theirs("p.prose", text, this.content.language));
+  }
+}
+
+/**
+ * Null for a malformed view, which only a calculation that was not run again can have.
+ * @param {unknown} view
+ * @returns {View | null}
+ */
+function readView(view) {
+  try {
+    return aView(view, "the view");
+  } catch (error) {
+    problemOf(error);
+    return null;
+  }
+}
+
+/**
+ * The blocks that lead a view, and all its notices, are the verdict's box. The rest explains it.
+ * @param {Block[]} blocks
+ */
+function sortBlocks(blocks) {
+  /** @type {Record<"verdict" | "facts" | "reasoning", Block[]>} */
+  const sorted = { verdict: [], facts: [], reasoning: [] };
+  let isLeading = true;
+  for (const block of blocks) {
+    isLeading &&= ["verdict", "text", "notice"].includes(block.type);
+    if (block.type === "facts") sorted.facts.push(block);
+    else if (isLeading || block.type === "notice") sorted.verdict.push(block);
+    else sorted.reasoning.push(block);
+  }
+  return sorted;
+}

@@ -1,0 +1,98 @@
+//! Links as people paste them, and what a closed one says.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const TAILS: [&str; 4] = ["?fbclid=x", "#calculation-1", "/", "."];
+
+#[test]
+fn every_way_to_close_a_page_takes_its_link_as_pasted() {
+    let daemon = Daemon::start();
+    let mut minutes = 0..;
+    for tail in TAILS {
+        let [by_command, by_form, by_operator] =
+            [(); 3].map(|()| daemon.publish("law_ask", &question(minutes.next().unwrap())));
+        let pasted = |publication: &Publication| format!("{}{}{tail}", daemon.url, publication.page);
+
+        cli(&["verify", &pasted(&by_command)]).says(0, "This answer stands.");
+        daemon.cli_with(&["revoke", &pasted(&by_command)], &by_command.secret).ok();
+        let fields = [("publicId", pasted(&by_form)), ("revokeSecret", by_form.secret.clone())];
+        daemon.post("/revoke", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish());
+        daemon.cli(&["takedown", &pasted(&by_operator), "--reason", "privacy"]).ok();
+
+        for publication in [by_command, by_form, by_operator] {
+            assert_eq!(daemon.get(&publication.page).status, 410, "{tail}");
+        }
+    }
+}
+
+#[test]
+fn a_link_opens_with_the_end_of_its_sentence_attached() {
+    let daemon = Daemon::start();
+    let publication = daemon.publish("law_ask", &question(25));
+    for link in publication.routes().into_iter().chain(["/verify".to_owned()]) {
+        let clean = daemon.get(&link).body;
+        for tail in ["/", ".", ").", "%20", "%E2%80%9D", "/?utm_source=x"] {
+            assert!(daemon.get(&format!("{link}{tail}")).body == clean, "{link}{tail}");
+        }
+    }
+    assert_eq!(daemon.get(&format!("/a/{}", publication.id.to_uppercase())).status, 200);
+    assert_eq!(daemon.get(&format!("{}0", publication.page)).status, 404);
+}
+
+#[test]
+fn a_revoke_secret_goes_only_to_the_site_that_the_address_names() {
+    let (own, other) = (Daemon::with(&["--log-level", "debug"], &[]), Daemon::start());
+    let publication = other.publish("law_ask", &question(25));
+    let address = format!("{}{}", other.url, publication.page);
+
+    let call =
+        json!({"name": "law_revoke_answer", "arguments": {"publicId": address, "revokeSecret": publication.secret}});
+    let hello =
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
+    ];
+    let mut agent = answerd();
+    agent.arg("mcp").env("LAW_ANSWERS_URL", &own.url).env("LAW_ANSWERS_TOKEN", &own.token);
+    run(&mut agent, &messages.map(|message| format!("{message}\n")).concat()).says(0, "the secret was not sent");
+
+    own.cli_with(&["revoke", &address], &publication.secret).says(0, "Revoked");
+    assert_eq!(other.get(&publication.page).status, 410);
+    assert!(!own.output().contains("law_revoke_answer"));
+}
+
+#[test]
+fn what_is_no_address_of_a_page_is_called_that() {
+    let daemon = Daemon::start();
+    let publication = daemon.publish("law_ask", &question(25));
+    let preview = format!("{}{}", daemon.url, publication.preview);
+    daemon.cli_with(&["revoke", &preview], &publication.secret).says(2, "the link of a preview");
+    daemon.cli(&["takedown", &publication.id[..20], "--reason", "other"]).says(1, "not the whole address");
+
+    let swapped = daemon.post("/revoke", format!("publicId={}&revokeSecret={}", publication.secret, publication.id));
+    assert!(swapped.text().contains("not the whole address"));
+    assert!(!swapped.text().contains(&publication.secret));
+}
+
+#[test]
+fn every_closed_link_tells_a_browser_what_happened() {
+    let daemon = Daemon::start();
+    let [revoked, taken_down] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    daemon.revoke(&revoked).ok();
+    daemon.cli(&["takedown", &taken_down.id, "--reason", "legal"]).ok();
+
+    for (publication, words) in [(&revoked, "withdrawn with its revoke secret"), (&taken_down, "legal reasons")] {
+        for route in publication.routes() {
+            let reply = daemon.browse(&route);
+            assert_eq!(reply.status, 410);
+            assert!(reply.header("content-type").starts_with("text/html"), "{route}");
+            assert!(reply.text().contains(words), "{route}");
+        }
+    }
+    let error = daemon.get(&taken_down.routes()[2]).refused(410, "GONE");
+    assert_eq!(error["message"], "this answer was revoked by the operator (legal)");
+}
