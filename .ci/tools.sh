@@ -36,6 +36,10 @@ need_cosign() {
     ln -sf "$tools/cosign/bin/cosign" "$tools/bin"
 }
 
+need_npm_packages() {
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+}
+
 need_go() {
     need_debian golang-go golang-golang-x-mod-dev
 }

@@ -40,6 +40,20 @@ fn a_page_shows_the_whole_answer_and_shares_no_id_with_its_preview() {
 }
 
 #[test]
+fn a_long_request_is_left_off_the_page_and_shown_by_verifying() {
+    let daemon = Daemon::start();
+    let mut request = question(25);
+    request["evidence"] = json!([{"id": "scan", "uri": format!("data:,{}marker", "x".repeat(70_000))}]);
+    let publication = daemon.publish("law_ask", &request);
+
+    let page = daemon.get(&publication.page).text();
+    assert!(page.contains("too long for this page"));
+    assert!(page.len() < 20_000);
+    assert!(daemon.get(&publication.preview).text().contains("xmarker"));
+    daemon.verify(&publication).says(0, "xmarker");
+}
+
+#[test]
 fn nothing_is_attributed_to_someone_who_did_not_write_it() {
     let daemon = Daemon::start();
     daemon.write("question.json", question(25).to_string());

@@ -8,7 +8,7 @@ mod publication;
 mod site;
 mod verifier;
 
-use answerd_render::{Element, Words};
+use answerd_render::Words;
 use answerd_storage::PreparationId;
 use axum::body::Bytes;
 pub use closed::closed;
@@ -147,8 +147,4 @@ fn frame(words: &Words, title: &str, kind: Kind, head: Markup, body: Markup) -> 
         }
     };
     page.into_string()
-}
-
-fn markup(element: &Element) -> Markup {
-    PreEscaped(element.to_html())
 }

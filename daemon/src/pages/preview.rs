@@ -1,11 +1,11 @@
 //! A preview: the document as it will be published, with nothing folded, and all else that publishing discloses.
 
 use answerd_document::{Calculation, Digest, Document, json};
-use answerd_render::{Words, document, value_list};
+use answerd_render::{Words, document, value_html};
 use answerd_storage::Record;
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
-use super::{Kind, Site, markup};
+use super::{Kind, Site};
 use crate::text;
 
 /// A result of more bytes than this is left to the file, which the preview links to.
@@ -25,7 +25,7 @@ pub fn preview(
     let stamp = words.text(if record.publication.is_some() { "preview.copy" } else { "document.unsigned" });
     let main = html! {
         (banner(site, record))
-        (markup(&document::preview(content, stamp, words)))
+        (PreEscaped(document::preview(content, stamp, words)))
         section.disclosure {
             h2 { (words.text("disclosure.title")) }
             p { (words.text("disclosure.help")) }
@@ -81,8 +81,8 @@ fn disclosed(site: Site, calculation: &Calculation, is_shared: impl Fn(Digest) -
                 @if is_short {
                     details.full-result {
                         summary { (site.words.text("disclosure.result")) }
-                        (markup(&value_list(&calculation.answer)))
-                        (markup(&value_list(&calculation.result)))
+                        (PreEscaped(value_html(&calculation.answer)))
+                        (PreEscaped(value_html(&calculation.result)))
                     }
                 } @else {
                     (site.words.text("disclosure.longResult"))

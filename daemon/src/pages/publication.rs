@@ -3,11 +3,11 @@
 use answerd_document::{Content, Digest};
 use answerd_render::{Words, document, report};
 use answerd_storage::Publication;
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use qrcode::QrCode;
 use qrcode::render::svg;
 
-use super::{Kind, Site, markup};
+use super::{Kind, Site};
 use crate::text;
 
 /// Who signed a document, and on what terms.
@@ -25,7 +25,7 @@ pub fn publication(base_url: &str, content: &Content, signature: Signature) -> S
         (standing(site, signature.publication))
         div #verifier data-base=(base_url) data-public-id=(signature.publication.public_id) {}
         // Verifying puts the document from the checked bytes in its place.
-        div #document { (markup(&document::served(content, site.words))) (markup(&report::not_proved(site.words))) }
+        div #document { (PreEscaped(document::served(content, site.words))) (PreEscaped(report::not_proved(site.words).to_html())) }
         (check_elsewhere(site, signature))
     };
     site.page(&text::shortened(content.question.clone(), 160), Kind::Publication, main)

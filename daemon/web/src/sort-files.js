@@ -1,6 +1,6 @@
 // Takes each file that a reader drops for what it is.
 
-import { findingOf } from "../../../sdk/web/src/findings.js";
+import { Found } from "../../../sdk/web/src/findings.js";
 import { findBundle, rootsAmong } from "../../../sdk/web/src/formats/bundle.js";
 
 /** @import { PickedFile } from "../../../sdk/web/src/types.js" */
@@ -31,7 +31,7 @@ export async function sortFiles(files) {
   /** @type {Sorted} */
   const sorted = { bundle: [], trust: null, others: [] };
   for (const group of groups.values()) {
-    const instead = await findBundle(asSource(group)).then(() => null, findingOf);
+    const instead = await whyNoBundle(group);
     if (instead?.key === "trustFile" && !sorted.trust) sorted.trust = group[0];
     else if (instead?.key === "severalBundles" || instead?.conclusion !== "notBundle")
       sorted.bundle = sorted.bundle.concat(group);
@@ -46,4 +46,17 @@ export async function sortFiles(files) {
  */
 export function asSource(files) {
   return files.length === 1 && !files[0].path.includes("/") ? files[0].content : files;
+}
+
+/**
+ * Null for a bundle, and for what the browser cannot read, so that the check meets that trouble and reports it.
+ * @param {PickedFile[]} files
+ */
+async function whyNoBundle(files) {
+  try {
+    await findBundle(asSource(files));
+    return null;
+  } catch (error) {
+    return error instanceof Found ? error.finding : null;
+  }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use url::{Host, Url};
 
-const SEPARATORS: &str = "<>()\"'`“”‘’«»„";
+const SEPARATORS: &str = "<>()|^\"'`“”‘’«»„";
 const CLOSING_PUNCTUATION: &str = ".,;:!?]}*…。，";
 
 /// Pages of a site that a reader may give for the site itself.

@@ -44,8 +44,8 @@ impl Artifacts {
         self.files.iter().map(|(digest, bytes)| (*digest, &bytes[..]))
     }
 
-    /// The names of the given files that the document does not pin, in order. An archive is named as a whole, unless
-    /// some of its files are pinned.
+    /// The names of the given files that the document does not pin, in order. An archive that is mostly unused is named
+    /// as a whole, since even unrelated ones share a licence text.
     pub(crate) fn unmatched(&self, content: &Content) -> Vec<String> {
         let mut pinned = HashSet::new();
         for calculation in &content.calculations {
@@ -56,7 +56,7 @@ impl Artifacts {
         let mut names = Vec::new();
         for Given { name, inside, .. } in self.given.iter().filter(|given| !pinned.contains(&given.digest)) {
             let unused: Vec<_> = inside.iter().filter(|(_, digest)| !pinned.contains(digest)).collect();
-            if unused.len() == inside.len() {
+            if inside.is_empty() || 2 * unused.len() > inside.len() {
                 names.push(name.clone());
             } else {
                 names.extend(unused.into_iter().map(|(path, _)| format!("{name}/{path}")));

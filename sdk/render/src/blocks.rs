@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use answerd_plugin::view::{Block, Change, Mark, Source, Step};
 
-use crate::{Element, Part, Words, element, name_of, theirs};
+use crate::{Element, Output, Part, Words, element, name_of, theirs};
 
 /// Longer lists start folded.
 const MOST_UNFOLDED: usize = 12;
@@ -15,17 +15,18 @@ pub struct Blocks<'a> {
     /// What the asker stated, in lower case. Reasoning that repeats it must not make it look checked.
     stated: HashSet<String>,
     may_fold: bool,
+    output: Output,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(blocks: &[Block], words: &'a Words, may_fold: bool) -> Self {
+    pub fn new(blocks: &[Block], words: &'a Words, may_fold: bool, output: Output) -> Self {
         let mut stated = HashSet::new();
         for block in blocks {
             if let Block::Facts { items } = block {
                 stated.extend(items.iter().map(|fact| fact.text.to_lowercase()));
             }
         }
-        Self { words, stated, may_fold }
+        Self { words, stated, may_fold, output }
     }
 
     pub fn block(&self, block: &Block) -> Element {
@@ -40,10 +41,12 @@ impl<'a> Blocks<'a> {
             Block::Steps { title, items } => self.list("ol.steps", title, items),
             Block::Checklist { title, items } => self.list("ul.checklist", title, items),
             Block::Timeline { title, items } => self.list("ol.timeline", title, items),
-            Block::Table { title, columns, rows } => self.folded(title, rows.len()).child(table(title, columns, rows)),
-            Block::Diff { title, changes } => {
-                self.folded(title, changes.len()).children(changes.iter().map(|change| self.change(change)))
+            Block::Table { title, columns, rows } => {
+                self.folded(title, rows.len()).child(table(title, columns, rows, self.output))
             }
+            Block::Diff { title, changes } => self
+                .folded(title, changes.len())
+                .children(changes.iter().map(|change| self.output.item(self.change(change)))),
             Block::Source(source) => self.source(source),
         }
     }
@@ -59,12 +62,13 @@ impl<'a> Blocks<'a> {
         self.folded(title, items.len()).child(element(name).children(items.iter().map(|item| self.step(item, false))))
     }
 
-    fn step(&self, step: &Step, is_claim: bool) -> Element {
+    fn step(&self, step: &Step, is_claim: bool) -> Part {
         let details = step.details.iter().map(|it| element("li").children(self.marked(&it.text, it.mark, is_claim)));
-        element("li")
+        let item = element("li")
             .child(element("p.step").children(self.marked(&step.text, step.mark, is_claim)))
             .children(step.note.as_ref().map(|note| theirs("p.note", note, None)))
-            .children((!step.details.is_empty()).then(|| element("ul.details").children(details)))
+            .children((!step.details.is_empty()).then(|| element("ul.details").children(details)));
+        self.output.item(item)
     }
 
     fn marked(&self, text: &str, mark: Option<Mark>, is_claim: bool) -> Vec<Part> {
@@ -130,12 +134,12 @@ impl<'a> Blocks<'a> {
     }
 }
 
-fn table(title: &str, columns: &[String], rows: &[Vec<String>]) -> Element {
+fn table(title: &str, columns: &[String], rows: &[Vec<String>], output: Output) -> Element {
     let heading = |column: &String| element("th").attribute("scope", "col").attribute("dir", "auto").child(&**column);
     let row = |cells: &Vec<String>| element("tr").children(cells.iter().map(|cell| theirs("td", cell, None)));
     let table = element("table")
         .child(element("thead").child(element("tr").children(columns.iter().map(heading))))
-        .child(element("tbody").children(rows.iter().map(row)));
+        .child(element("tbody").children(rows.iter().map(|cells| output.item(row(cells)))));
     // It may scroll sideways, so the keyboard must be able to reach it.
     element("div.scroll")
         .attribute("tabindex", "0")

@@ -1,16 +1,20 @@
 //! A whole document as elements. What was computed and what is claimed never share a box.
 
 use answerd_document::verify::{Signed, Verified};
-use answerd_document::{Calculation, Code, Content, Provenance, released};
+use answerd_document::{Calculation, Code, Content, Provenance, json, released};
 use answerd_plugin::abi::COMPUTED;
 use answerd_plugin::view::{Block, View};
 use serde::Deserialize;
 
 use crate::blocks::Blocks;
-use crate::{Element, Words, element, name_of, theirs, value_list};
+use crate::value::value_list;
+use crate::{Element, Output, Words, element, name_of, theirs};
 
 /// The labels that the command line of release 0.1.0 made up, each before the calculation's number.
 const MADE_UP_LABELS: [&str; 3] = ["Calculation", "Расчёт", "Berechnung"];
+
+/// A public page leaves a request of more bytes than this to the verifier and to `answer.json`.
+const LONGEST_SERVED_REQUEST: usize = 64 << 10;
 
 pub fn verified(verified: Verified, words: &Words) -> Element {
     let Signed { document, code, .. } = verified.signed();
@@ -22,14 +26,14 @@ pub fn unconfirmed(signed: &Signed, words: &Words) -> Element {
     Layout::new(&signed.document.content, &signed.code, Basis::Unconfirmed, words).document()
 }
 
-/// As the daemon that computed it serves it.
-pub fn served(content: &Content, words: &Words) -> Element {
-    Layout::new(content, &code_of(content), Basis::Served, words).document()
+/// HTML, as the daemon that computed it serves it.
+pub fn served(content: &Content, words: &Words) -> String {
+    Layout::new(content, &code_of(content), Basis::Served, words).document().to_html()
 }
 
-/// With nothing folded, and with `stamp` in every box that could be cropped out as if it were published.
-pub fn preview(content: &Content, stamp: &str, words: &Words) -> Element {
-    Layout::new(content, &code_of(content), Basis::Preview { stamp }, words).document()
+/// HTML with nothing folded, and with `stamp` in every box that could be cropped out as if it were published.
+pub fn preview(content: &Content, stamp: &str, words: &Words) -> String {
+    Layout::new(content, &code_of(content), Basis::Preview { stamp }, words).document().to_html()
 }
 
 /// Why the document is believed.
@@ -115,7 +119,7 @@ impl<'a> Layout<'a> {
         let blocks = view.map_or(&[][..], |view| &view.blocks);
         let Sorted { verdict, facts, reasoning } = Sorted::from(blocks);
         let may_fold = !matches!(self.basis, Basis::Preview { .. });
-        let layout = Blocks::new(blocks, self.words, may_fold);
+        let layout = Blocks::new(blocks, self.words, may_fold, self.output());
         let worded = |blocks: &[&Block]| {
             let language = view.and_then(|view| view.language.as_deref());
             element("div").maybe("lang", language).children(blocks.iter().map(|block| layout.block(block)))
@@ -124,7 +128,7 @@ impl<'a> Layout<'a> {
         let result = element("section.computed.result")
             .child(self.computed_kicker("document.computed", "document.givenResult"))
             .children(self.status(calculation))
-            .child(if view.is_some() { worded(&verdict) } else { value_list(&calculation.view) })
+            .child(if view.is_some() { worded(&verdict) } else { value_list(&calculation.view, self.output()) })
             .child(self.attribution(calculation, &self.code[index]));
         let explanations = self.content.assistant.explanations.iter().filter(|it| it.calculation_id == calculation.id);
         let inputs = element("section.inputs.claimed")
@@ -207,10 +211,20 @@ impl<'a> Layout<'a> {
     }
 
     fn request(&self, calculation: &Calculation, is_open: bool) -> Element {
+        if self.basis == Basis::Served && json::canonical(&calculation.request).len() > LONGEST_SERVED_REQUEST {
+            return element("p.note").child(self.words.text("document.longRequest"));
+        }
         element("details.request")
             .maybe("open", is_open.then_some(""))
             .child(element("summary").child(self.words.text("document.request")))
-            .child(value_list(&calculation.request))
+            .child(value_list(&calculation.request, self.output()))
+    }
+
+    fn output(&self) -> Output {
+        match self.basis {
+            Basis::Served | Basis::Preview { .. } => Output::Html,
+            Basis::Verified | Basis::Unconfirmed => Output::Any,
+        }
     }
 
     /// `kind` is `summary` or `explanation`.

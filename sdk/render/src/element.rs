@@ -14,6 +14,30 @@ pub enum Part {
     /// Always text, never markup.
     Text(String),
     Element(Element),
+    /// An element that [`Output::Html`] has written already.
+    Written(Html),
+}
+
+/// Markup that only this module can make, so that no text can be passed off as it.
+#[derive(Clone, Debug)]
+pub struct Html(Box<str>);
+
+/// What a tree will be written as.
+#[derive(Clone, Copy)]
+pub enum Output {
+    Any,
+    /// The items of lists are written as they are made. A document may have millions, and as a tree they would take
+    /// many times its size.
+    Html,
+}
+
+impl Output {
+    pub(crate) fn item(self, element: Element) -> Part {
+        match self {
+            Self::Any => element.into(),
+            Self::Html => Part::Written(Html(element.to_html().into())),
+        }
+    }
 }
 
 /// `name` is a tag, with any classes after dots: `section.computed.result`.
@@ -94,6 +118,7 @@ impl Part {
         match self {
             Self::Text(text) => write_escaped(text, html),
             Self::Element(element) => element.write_html(html),
+            Self::Written(written) => html.push_str(&written.0),
         }
     }
 }

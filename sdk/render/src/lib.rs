@@ -11,8 +11,9 @@ mod text;
 mod value;
 mod words;
 
-pub use element::{Element, Part, element, inert, is_unsafe, theirs};
-pub use value::value_list;
+pub use element::{Element, Part, inert, is_unsafe};
+use element::{Output, element, theirs};
+pub use value::value_html;
 pub use words::Words;
 
 /// The JSON name of an enum's variant.

@@ -94,6 +94,7 @@ fn without_breaks(text: &str) -> String {
 fn text_of(parts: &[Part]) -> String {
     let of_part = |part: &Part| match part {
         Part::Text(text) => text.clone(),
+        Part::Written(_) => unreachable!("a tree for HTML alone never leaves this crate"),
         Part::Element(element) => {
             let text = text_of(&element.children);
             match element.get("href") {

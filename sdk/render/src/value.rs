@@ -3,32 +3,37 @@
 use answerd_document::json;
 use serde_json::Value;
 
-use crate::{Element, element};
+use crate::{Element, Output, element};
 
-pub fn value_list(value: &Value) -> Element {
+pub fn value_html(value: &Value) -> String {
+    value_list(value, Output::Html).to_html()
+}
+
+pub(crate) fn value_list(value: &Value, output: Output) -> Element {
     match value {
-        _ if is_short(value) => element("p").child(short(value)),
-        Value::Array(items) => element("ol.values").children(items.iter().map(list_item)),
-        _ => element("ul.values").children(fields_of(value).into_iter().map(field_item)),
+        _ if is_short(value) => element("p").child(short(value, output)),
+        Value::Array(items) => element("ol.values").children(items.iter().map(|it| output.item(list_item(it, output)))),
+        _ => element("ul.values").children(fields_of(value).into_iter().map(|it| output.item(field_item(it, output)))),
     }
 }
 
 /// An object of short fields, such as one fact, takes one line.
-fn list_item(value: &Value) -> Element {
+fn list_item(value: &Value, output: Output) -> Element {
     let fields = fields_of(value);
     if fields.is_empty() || !fields.iter().all(|(_, field)| is_short(field)) {
-        return element("li").child(value_list(value));
+        return element("li").child(value_list(value, output));
     }
     let mut line = element("li");
     for (index, (name, field)) in fields.into_iter().enumerate() {
-        line = line.children((index > 0).then_some("; ")).child(field_name(name)).child(" ").child(short(field));
+        line =
+            line.children((index > 0).then_some("; ")).child(field_name(name)).child(" ").child(short(field, output));
     }
     line
 }
 
-fn field_item((name, value): (&String, &Value)) -> Element {
+fn field_item((name, value): (&String, &Value), output: Output) -> Element {
     let item = element("li").child(field_name(name));
-    if is_short(value) { item.child(" ").child(short(value)) } else { item.child(value_list(value)) }
+    if is_short(value) { item.child(" ").child(short(value, output)) } else { item.child(value_list(value, output)) }
 }
 
 fn field_name(name: &str) -> Element {
@@ -45,14 +50,14 @@ fn is_short(value: &Value) -> bool {
 }
 
 /// In a list, texts stand in quotes, so that a comma in one cannot be taken for the next.
-fn short(value: &Value) -> Element {
+fn short(value: &Value, output: Output) -> Element {
     let as_json = |value| element("bdi").child(&*String::from_utf8_lossy(&json::canonical(value)));
     match value {
         Value::String(text) if !text.is_empty() => element("bdi").child(text.as_str()),
         Value::Array(items) if !items.is_empty() => {
             let mut list = element("span");
             for (index, item) in items.iter().enumerate() {
-                list = list.children((index > 0).then_some(", ")).child(as_json(item));
+                list = list.children((index > 0).then_some(", ")).child(output.item(as_json(item)));
             }
             list
         }

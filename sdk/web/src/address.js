@@ -2,7 +2,7 @@
 // fragment, without its scheme, or wrapped by a mail filter.
 
 const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g;
-const SEPARATORS = /[\s<>()"'`“”‘’«»„]+/;
+const SEPARATORS = /[\s<>()|^"'`“”‘’«»„]+/;
 const CLOSING_PUNCTUATION = ".,;:!?]}*…。，";
 
 /** Pages of a site that a reader may give for the site itself. */

@@ -31,8 +31,8 @@ export class Supplied {
   }
 
   /**
-   * The names of the files that the document does not pin. An archive is named as a whole, unless some of its files are
-   * pinned.
+   * The names of the files that the document does not pin. An archive that is mostly unused is named as a whole, since
+   * even unrelated ones share a licence text.
    * @param {AnswerDocument} document
    */
   unmatched({ calculations }) {
@@ -45,7 +45,9 @@ export class Supplied {
     const names = this.#given.flatMap(({ name, digest, inside }) => {
       if (pinned.has(digest)) return [];
       const unused = inside.filter((file) => !pinned.has(file.digest));
-      return unused.length === inside.length ? [name] : unused.map(({ path }) => `${name}/${path}`);
+      return inside.length === 0 || 2 * unused.length > inside.length
+        ? [name]
+        : unused.map(({ path }) => `${name}/${path}`);
     });
     return names.sort(compareText);
   }

@@ -25,8 +25,19 @@ function signedWithSmallOrderKey() {
   const anyone = new Publisher("anyone");
   const identity = Buffer.concat([Buffer.of(1), Buffer.alloc(31)]);
   anyone.sign = () => Buffer.concat([identity, Buffer.alloc(32)]);
-  const pem = `-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA${identity.toString("base64")}\n-----END PUBLIC KEY-----\n`;
-  return zip(anyone.bundle(answer, artifacts).set("key.pem", pem));
+  return zip(anyone.bundle(answer, artifacts).set("key.pem", pemOf(identity)));
+}
+
+function pemOf(key) {
+  return `-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA${key.toString("base64")}\n-----END PUBLIC KEY-----\n`;
+}
+
+/** Adds to the number at this place in the zip's last record. */
+function withEndRecordChanged(place, difference) {
+  const changed = Buffer.from(sound);
+  const at = changed.length - 22 + place;
+  changed.writeUInt16LE(changed.readUInt16LE(at) + difference, at);
+  return changed;
 }
 
 const GENUINE = "genuine notAsked";
@@ -83,6 +94,9 @@ export default {
   "cut-short-in-a-folder": ["unchecked damaged", { folder: [["answer.zip", sound.subarray(0, 900)]] }],
   "flipped-bit": ["unchecked damaged", { bundle: sound.map((byte, at) => (at === 200 ? byte ^ 4 : byte)) }],
   "larger-than-declared": ["unchecked damaged", { bundle: declaring("answer.json", 10) }],
+  "directory-of-another-size": [GENUINE, { bundle: withEndRecordChanged(12, -9) }],
+  "directory-that-starts-elsewhere": ["unchecked damaged", { bundle: withEndRecordChanged(16, -9) }],
+  "directory-with-two-counts": ["unchecked damaged", { bundle: withEndRecordChanged(8, 1) }],
   "no-proof": ["unchecked incomplete", { bundle: zip([...files].filter(([name]) => name !== "answer.tlog-proof")) }],
   "huge-envelope": ["unchecked tooLarge", { bundle: declaring("envelope.json", 100 * 2 ** 20) }],
   "huge-answer": ["unchecked tooLarge", { bundle: declaring("answer.json", 2 ** 30) }],
@@ -103,6 +117,10 @@ export default {
   ],
   "other-key": ["false badSignature", { bundle: replacing("key.pem", () => stranger.bundle("", []).get("key.pem")) }],
   "small-order-key": ["false badSignature", { bundle: signedWithSmallOrderKey() }],
+  "key-that-is-no-point": [
+    "false malformed",
+    { bundle: replacing("key.pem", () => pemOf(Buffer.alloc(32).fill(2, 0, 1))) },
+  ],
   "no-key": ["false malformed", { bundle: replacing("key.pem", () => "nothing") }],
 
   "dsse-url-safe": [

@@ -2,6 +2,7 @@
 
 import { Found, inPart } from "../findings.js";
 import { bytesOf, compareText, digestOf, fromBase64, lossyText, toHex } from "./bytes.js";
+import { isPoint } from "./ed25519.js";
 import { readEnvelope } from "./envelope.js";
 import { demand, messageOf, problemOf } from "./invalid.js";
 import { parseJson } from "./json.js";
@@ -212,6 +213,7 @@ function parsePublicKey(pem) {
   const [begin, body, end] = lines;
   const isFramed = lines.length === 3 && begin === "-----BEGIN PUBLIC KEY-----" && end === "-----END PUBLIC KEY-----";
   const der = isFramed ? fromBase64(body) : null;
-  demand(der?.length === 44 && toHex(der).startsWith(ED25519_KEY_PREFIX), "it is not an Ed25519 public key");
-  return der.slice(12);
+  const key = der?.length === 44 && toHex(der).startsWith(ED25519_KEY_PREFIX) && der.slice(12);
+  demand(key && isPoint(key), "it is not an Ed25519 public key");
+  return key;
 }

@@ -4,6 +4,8 @@ import { sha256, toHex } from "./bytes.js";
 
 /** @import { Bytes } from "../types.js" */
 
+const PRIME = 2n ** 255n - 19n;
+
 /**
  * Verifies an Ed25519 signature strictly. WebCrypto alone may accept a key of small order, for which anyone can sign.
  * @param {Bytes} key
@@ -34,7 +36,28 @@ export async function keyId(key) {
  * @param {Bytes} point
  */
 function hasSmallOrder(point) {
-  const y = BigInt.asUintN(255, BigInt(`0x${toHex(point.toReversed())}`));
+  const y = yOf(point);
   const square = y * y;
-  return (y * (square - 1n) * (121665n * square * square - 243332n * square + 121666n)) % (2n ** 255n - 19n) === 0n;
+  return (y * (square - 1n) * (121665n * square * square - 243332n * square + 121666n)) % PRIME === 0n;
+}
+
+/**
+ * Whether 32 bytes encode a point of the curve: whether (y² − 1) / (d·y² + 1) is a square, by Euler's criterion.
+ * @param {Bytes} key
+ */
+export function isPoint(key) {
+  const square = yOf(key) ** 2n;
+  // The quotient times a square, which leaves no division. d is −121665/121666.
+  let base = ((square - 1n) * 121666n * (121666n - 121665n * square)) % PRIME;
+  let power = 1n;
+  for (let exponent = (PRIME - 1n) / 2n; exponent > 0n; exponent /= 2n) {
+    if (exponent % 2n === 1n) power = (power * base) % PRIME;
+    base = (base * base) % PRIME;
+  }
+  return (power + 1n) % PRIME !== 0n;
+}
+
+/** @param {Bytes} point */
+function yOf(point) {
+  return BigInt.asUintN(255, BigInt(`0x${toHex(point.slice().reverse())}`));
 }

@@ -1,7 +1,7 @@
 // The trust file served at /keys.
 
 import { bytesOf, fromBase64, joinBytes, sha256, toHex, utf8 } from "./bytes.js";
-import { isSignedBy, keyId } from "./ed25519.js";
+import { isPoint, isSignedBy, keyId } from "./ed25519.js";
 import { signingInput } from "./envelope.js";
 import { demand } from "./invalid.js";
 import { parseJson } from "./json.js";
@@ -51,7 +51,10 @@ export async function readTrust(file) {
   const trust = [];
   for (const { keyid, origin, publicKey, state, endorsement } of keys) {
     const key = fromBase64(publicKey);
-    demand(key?.length === 32 && (await keyId(key)) === keyid, "a key in the trust file does not match its keyid");
+    demand(
+      key?.length === 32 && isPoint(key) && (await keyId(key)) === keyid,
+      "a key in the trust file does not match its keyid",
+    );
     trust.push({ keyid, key, origin, state, endorsement });
   }
   return trust;

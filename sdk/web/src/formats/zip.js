@@ -39,9 +39,9 @@ export async function startsLikeZip(file) {
  * @returns {Promise<ZipEntry[]>}
  */
 export async function listZip(zip) {
-  const { count, start, size } = await findDirectory(zip);
-  demand(size <= MAX_DIRECTORY_BYTES, UNSOUND);
-  const directory = await fieldsAt(zip, start, size);
+  const { count, start, end } = await findDirectory(zip);
+  demand(start <= end && end - start <= MAX_DIRECTORY_BYTES, UNSOUND);
+  const directory = await fieldsAt(zip, start, end - start);
 
   const entries = [];
   for (let at = 0; entries.length < count;) {
@@ -68,15 +68,19 @@ export async function listZip(zip) {
 /** @param {Blob} zip */
 async function findDirectory(zip) {
   // The end record is followed by a comment of up to 65,535 bytes, and may be preceded by a ZIP64 locator.
-  const tail = new Fields(await bytesOf(zip.slice(Math.max(0, zip.size - 0xffff - END_BYTES - 20))));
-  let end = tail.bytes.length - END_BYTES;
-  while (tail.number(end, 4) !== END) end--;
+  const tailStart = Math.max(0, zip.size - 0xffff - END_BYTES - 20);
+  const tail = new Fields(await bytesOf(zip.slice(tailStart)));
+  let at = tail.bytes.length - END_BYTES;
+  while (tail.number(at, 4) !== END) at--;
 
-  if (end >= 20 && tail.number(end - 20, 4) === ZIP64_LOCATOR) {
-    const wide = await fieldsAt(zip, tail.number(end - 12, 8), 56);
-    return { count: wide.number(32, 8), size: wide.number(40, 8), start: wide.number(48, 8) };
+  if (at >= 20 && tail.number(at - 20, 4) === ZIP64_LOCATOR) {
+    const end = tail.number(at - 12, 8);
+    const wide = await fieldsAt(zip, end, 56);
+    return { count: wide.number(32, 8), start: wide.number(48, 8), end };
   }
-  return { count: tail.number(end + 10, 2), size: tail.number(end + 12, 4), start: tail.number(end + 16, 4) };
+  // The entries are counted twice, and readers differ on which count they believe.
+  demand(tail.number(at + 8, 2) === tail.number(at + 10, 2), UNSOUND);
+  return { count: tail.number(at + 10, 2), start: tail.number(at + 16, 4), end: tailStart + at };
 }
 
 /**

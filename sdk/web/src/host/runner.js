@@ -6,7 +6,7 @@ import { messageOf } from "../formats/invalid.js";
 
 /** @import { Job, Replayed } from "./replay.js" */
 
-const TIME_LIMIT_SECONDS = 30;
+export const TIME_LIMIT_SECONDS = 30;
 
 /** @typedef {(job: Job) => Promise<Replayed>} Replay */
 

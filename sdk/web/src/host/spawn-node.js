@@ -1,11 +1,16 @@
-// Workers in Node.js.
+// Workers in Node.js. They are processes: ending a thread while V8 compiles for it can hang or abort Node.js 20.
 
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
+import { fork } from "node:child_process";
 
 /** @type {import("./runner.js").Spawn} */
 export function spawn(job) {
-  // The parent's flags may be ones that a worker refuses.
-  const worker = new Worker(new URL("./node-worker.js", import.meta.url), { workerData: job, execArgv: [] });
-  return { reply: once(worker, "message").then(([replayed]) => replayed), end: () => void worker.terminate() };
+  const script = new URL("./node-worker.js", import.meta.url);
+  const child = fork(script, { execArgv: [], serialization: "advanced", stdio: ["ignore", "ignore", "ignore", "ipc"] });
+  const reply = new Promise((resolve, reject) => {
+    child.on("message", resolve);
+    child.on("error", reject);
+    child.on("close", (code, signal) => reject(new Error(`the worker ended with ${signal ?? code}`)));
+    child.send(job);
+  });
+  return { reply, end: () => void child.kill("SIGKILL") };
 }
