@@ -1,5 +1,6 @@
 // What a child process of Node.js runs: one calculation.
 
+import process from "node:process";
 import { runInNewContext } from "node:vm";
 import { replay } from "./replay.js";
 import { TIME_LIMIT_SECONDS } from "./runner.js";
