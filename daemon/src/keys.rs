@@ -1,5 +1,6 @@
 //! The key file, and the capabilities that are derived from its server secret.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -118,6 +119,14 @@ impl Keys {
 impl Secret {
     pub fn new_token() -> Self {
         Self(format!("answerd_{}", hex::encode(random::<32>())))
+    }
+
+    /// The one revoke secret in a pasted line or file. Any other text stays as it is.
+    pub fn revoke_secret_in(pasted: &str) -> Self {
+        let is_secret = |word: &&str| word.strip_prefix("revoke_").and_then(Digest::from_hex).is_some();
+        let words = pasted.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        let secrets: BTreeSet<_> = words.filter(is_secret).collect();
+        Self(secrets.first().filter(|_| secrets.len() == 1).unwrap_or(&pasted).to_string())
     }
 
     /// In constant time. Spaces from copying and pasting do not count.

@@ -20,7 +20,7 @@ pub fn shortened(mut text: String, most: usize) -> String {
     text
 }
 
-/// A length of time in days, hours, minutes and seconds. Months and years are not used, since they vary.
+/// A length of time in at most two units. Months and years are not used, since they vary.
 pub fn duration(seconds: u64) -> String {
     let mut left = seconds;
     let mut parts = Vec::new();
@@ -32,7 +32,7 @@ pub fn duration(seconds: u64) -> String {
         }
         left %= length;
     }
-    parts.join(" ")
+    if parts.len() > 2 { format!("over {}", parts[0]) } else { parts.join(" ") }
 }
 
 /// How long a publication stands, from its TTL in seconds and its expiry: `for 90 days, until 2026-11-30 12:00 UTC`.
@@ -47,14 +47,17 @@ pub fn lifetime(limit: Option<(u64, Instant)>) -> String {
 pub fn view(view: &View) -> String {
     let mut out = String::new();
     let mut line = |text: std::fmt::Arguments| _ = writeln!(out, "{}", inert(&text.to_string()));
+    let stated = answerd_render::Stated::among(&view.blocks);
+    // A step that only repeats what the asker stated must not look checked.
+    let reasoned = |text: &str, mark| if stated.is_repeated_by(text, mark) { "[as stated] " } else { sign(mark) };
     for block in &view.blocks {
         match block {
             Block::Verdict { text, mark } => line(format_args!("Verdict: {}{text}", sign(*mark))),
             Block::Text { text } => line(format_args!("  {text}")),
             Block::Notice { text, .. } => line(format_args!("Notice: {text}")),
-            Block::Facts { items } => list(&mut line, "Facts, as the asker states them", items),
+            Block::Facts { items } => list(&mut line, "Facts, as the asker states them", items, |_, mark| sign(mark)),
             Block::Steps { title, items } | Block::Checklist { title, items } | Block::Timeline { title, items } => {
-                list(&mut line, title, items)
+                list(&mut line, title, items, reasoned)
             }
             Block::Table { title, columns, rows } => {
                 line(format_args!("# {title}"));
@@ -78,12 +81,19 @@ pub fn view(view: &View) -> String {
     out
 }
 
-fn list(line: &mut impl FnMut(std::fmt::Arguments), title: &str, items: &[Step]) {
+fn list(
+    line: &mut impl FnMut(std::fmt::Arguments),
+    title: &str,
+    items: &[Step],
+    sign: impl Fn(&str, Option<Mark>) -> &'static str,
+) {
     line(format_args!("# {title}"));
     for item in items {
         let note = item.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-        line(format_args!("  - {}{}{note}", sign(item.mark), item.text));
-        item.details.iter().for_each(|detail| line(format_args!("      {}{}", sign(detail.mark), detail.text)));
+        line(format_args!("  - {}{}{note}", sign(&item.text, item.mark), item.text));
+        item.details
+            .iter()
+            .for_each(|detail| line(format_args!("      {}{}", sign(&detail.text, detail.mark), detail.text)));
     }
 }
 

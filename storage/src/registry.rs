@@ -84,6 +84,10 @@ impl Registry {
         self.keys.iter().find(|key| key.id() == id)
     }
 
+    pub fn is_compromised(&self, id: Digest) -> bool {
+        self.keys.iter().any(|key| key.compromised && key.id() == id)
+    }
+
     pub fn is_installed(&self, hash: Digest) -> bool {
         self.plugins.iter().any(|plugin| plugin.hash == hash)
             || self.packages.iter().any(|package| package.hash == hash)

@@ -64,6 +64,11 @@ impl Store {
         Ok(registry)
     }
 
+    /// As [`registry`](Self::registry) last gave it, at no cost. Another replica may have changed it since.
+    pub fn last_registry(&self) -> Arc<Registry> {
+        self.registry.read().expect("not poisoned").clone()
+    }
+
     pub async fn record(&self, id: PreparationId) -> Result<Option<Record>> {
         self.get(&rows::record(id)).await
     }

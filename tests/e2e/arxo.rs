@@ -150,7 +150,9 @@ fn a_page_shows_only_what_supports_the_answer_and_a_shared_bundle_replays_alone(
         .unwrap()
         .matches("<p class=\"step\">")
         .count();
-    assert!(steps < 7 && preview.contains("discloses them all") && preview.contains("<blockquote>§ 187"), "{steps}");
+    assert!(steps < 7, "{steps}");
+    assert!(preview.contains("discloses them all"));
+    assert!(preview.contains("<blockquote dir=\"auto\">§ 187"));
     cli(&[
         "verify",
         &daemon.write("bundle.zip", daemon.download(&publication)),

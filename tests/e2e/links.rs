@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::site::serving;
 use crate::support::*;
 
 const TAILS: [&str; 4] = ["?fbclid=x", "#calculation-1", "/", "."];
@@ -37,8 +38,44 @@ fn a_link_opens_with_the_end_of_its_sentence_attached() {
             assert!(daemon.get(&format!("{link}{tail}")).body == clean, "{link}{tail}");
         }
     }
-    assert_eq!(daemon.get(&format!("/a/{}", publication.id.to_uppercase())).status, 200);
-    assert_eq!(daemon.get(&format!("{}0", publication.page)).status, 404);
+    let page = &publication.page;
+    for link in [page.to_uppercase(), format!("/{page}"), format!("{page}&utm_source=x")] {
+        assert_eq!(daemon.get(&link).status, 200, "{link}");
+    }
+    for link in [format!("{page}0"), format!("{page}/other")] {
+        assert_eq!(daemon.get(&link).status, 404, "{link}");
+    }
+}
+
+#[test]
+fn a_revoke_secret_is_taken_from_the_line_that_it_was_copied_with() {
+    let daemon = Daemon::start();
+    let [by_command, by_form] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    let both = format!("{}\n{}", by_command.secret, by_form.secret);
+    daemon.cli_with(&["revoke", &by_command.id], &both).says(1, "NOT_FOUND");
+
+    daemon.cli_with(&["revoke", &by_command.id], &format!("Revoke secret   {}.\n", by_command.secret)).ok();
+    daemon.post("/revoke", format!("publicId={}&revokeSecret=Revoke+secret+{}", by_form.id, by_form.secret));
+    for publication in [by_command, by_form] {
+        assert_eq!(daemon.get(&publication.page).status, 410);
+    }
+}
+
+#[test]
+fn a_revoke_that_is_redirected_names_the_target() {
+    let moved =
+        |_: &str| b"HTTP/1.1 301 Moved\r\nlocation: https://new.example/x\r\ncontent-length: 0\r\n\r\n".to_vec();
+    let ran = serving(moved, |site| run(answerd().args(["revoke", &format!("{site}/a/{}", "0".repeat(32))]), "secret"));
+    ran.says(1, "it redirects to https://new.example/x");
+}
+
+#[test]
+fn links_to_the_forms_keep_the_language_of_the_page() {
+    let daemon = Daemon::start();
+    let form = daemon.get("/revoke?language=ru").text();
+    assert!(form.contains("Отзыв ответа"));
+    assert!(form.contains("action=\"/revoke?language=ru\""));
+    assert!(daemon.get("/verify?language=de").text().contains("href=\"/revoke?language=de\""));
 }
 
 #[test]

@@ -79,12 +79,32 @@ fn no_mark_reads_as_a_reply_to_the_question_or_makes_a_claim_look_checked() {
     };
     let violated = daemon.verify(&daemon.publish("compliance", &compliance["request"])).ok().out;
     assert!(violated.contains("1 violated"), "{violated}");
-    assert!(violated.contains("The calculation’s own test is not met."), "{violated}");
+    assert!(!violated.contains("own test"), "{violated}");
     assert!(!violated.contains("[no]"));
 
     let page = daemon.get(&daemon.publish("law_ask", &question(25)).page).text();
     assert_eq!(page.matches(">as stated<").count(), 2);
     assert!(!page.contains('✓'));
+    daemon.write("question.json", question(25).to_string());
+    assert_eq!(daemon.cli(&["ask", "question.json"]).ok().out.matches("[as stated]").count(), 2);
+}
+
+#[test]
+fn an_overview_dates_each_verdict_and_says_whose_the_labels_are() {
+    let daemon = Daemon::start();
+    let calculations = ["2024-01-01", "2026-09-01"].map(|date| {
+        let mut request = question(25);
+        request["legalTime"] = date.into();
+        let mut item = calculation(date, &daemon.tool("law_ask", &request));
+        item["label"] = "Today".into();
+        item
+    });
+    let prepared = daemon.tool("law_prepare_answer", &json!({"question": "Is it?", "calculations": calculations}));
+    let report = daemon.verify(&daemon.publish_prepared(&prepared, json!({}))).ok().out;
+    let overview = report.split("\n# ").find(|section| section.starts_with("Overview")).unwrap();
+    for words in ["1. The publisher’s label: Today", "as of 2024-01-01", "as of 2026-09-01", "not legal advice"] {
+        assert!(overview.contains(words), "{overview}");
+    }
 }
 
 #[test]

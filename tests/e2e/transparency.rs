@@ -113,7 +113,11 @@ fn rotation_keeps_old_documents_and_secrets_working_until_the_key_is_marked_comp
     daemon.revoke(&withdrawn).ok();
     daemon.verify(&withdrawn).says(4, "as the log proves");
 
-    daemon.cli(&["key", "compromised", text(&retired)]).ok();
+    assert!(daemon.get(&kept.page).text().contains("It stands until it is revoked"));
+    daemon.cli(&["key", "compromised", text(&retired)]).says(0, "no longer verify");
+    let page = daemon.get(&kept.page).text();
+    assert!(page.contains("The key that signed this answer is compromised"));
+    assert!(!page.contains("It stands until"));
     daemon.verify(&kept).says(3, "marked compromised");
     daemon.verify(&new).ok();
 }

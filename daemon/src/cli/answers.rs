@@ -16,6 +16,7 @@ use super::output::{Reported, UNSURE, usage};
 use super::target::{Extras, page_address};
 use crate::client::{Client, LONGEST_REPLY};
 use crate::error::{Code, Error};
+use crate::keys::Secret;
 use crate::lifecycle::{Prepared, Published};
 use crate::runner::Runner;
 use crate::tools::{self, Asker, Listed, Revoked, Root};
@@ -86,8 +87,8 @@ pub struct Discard {
 #[command(after_help = "Example:\n  answerd publish prep_… --ttl 30d")]
 pub struct Publish {
     preparation_id: String,
-    /// How long it stands, such as 90min, 30d or 6months [default: until revoked]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    /// How long it stands, such as 90min, 48h or 30d [default: until revoked]
+    #[arg(long, value_name = "TIME", value_parser = parse_ttl)]
     ttl: Option<Duration>,
     /// Let search engines index the page
     #[arg(long)]
@@ -256,11 +257,23 @@ impl Publish {
                 out.line("Dry run: every check passed, and nothing was published.").field("Would stand", stands);
                 return;
             };
+            if self.dry_run {
+                out.line("Dry run: this was published before, and nothing was changed.");
+            }
             out.field("Page", url)
                 .field("Stands", if published.revoked { "no: it was revoked" } else { &stands })
                 .field("Revoke secret", &secret.0);
         })
     }
+}
+
+fn parse_ttl(text: &str) -> Result<Duration> {
+    ensure!(
+        text.trim().parse::<u64>().is_err(),
+        "add a unit: {0}d is days, {0}h hours and {0}min minutes",
+        text.trim()
+    );
+    Ok(humantime::parse_duration(text)?)
 }
 
 impl Revoke {
@@ -283,7 +296,7 @@ impl Revoke {
         }
         let revoked = daemon.tool(
             "law_revoke_answer",
-            &json!({"publicId": public_id, "revokeSecret": secret, "dryRun": self.dry_run}),
+            &json!({"publicId": public_id, "revokeSecret": Secret::revoke_secret_in(&secret).0, "dryRun": self.dry_run}),
         )?;
         print_revoked(context, &revoked)
     }

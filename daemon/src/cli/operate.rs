@@ -210,6 +210,7 @@ impl Token {
 
 impl Key {
     pub async fn run(self, context: &Context) -> Result<()> {
+        let compromises = matches!(self, Self::Rotate { compromised: true, .. } | Self::Compromised { .. });
         let (command, words) = match self {
             Self::Rotate { stage: true, .. } => {
                 (Command::KeyStage, "The next key is in the key file. Copy the file to every replica, and then rotate.")
@@ -234,6 +235,11 @@ impl Key {
                 return context.out.print(&trust, line);
             }
         };
-        context.out.print(&context.operate::<Value>(command).await?, |out| _ = out.line(words))
+        context.out.print(&context.operate::<Value>(command).await?, |out| {
+            out.line(words);
+            if compromises {
+                out.line("Pages that this key signed no longer verify, and say so. Publish those that you need again.");
+            }
+        })
     }
 }

@@ -10,7 +10,7 @@ use axum::response::Response;
 use super::{Front, ROBOTS, State, attachment, field, json, shared, typed};
 use crate::error::Error;
 use crate::lifecycle::{Closed, StatusOf};
-use crate::pages::{self, Download};
+use crate::pages::{self, CachedPage, Download};
 use crate::runner::sized;
 
 pub async fn page(front: State, Path(id): Path<String>, headers: HeaderMap) -> Response {
@@ -89,8 +89,9 @@ impl Front {
         let read = async {
             let record = self.service.open_publication(id).await?;
             let publication = record.publication.as_ref().ok_or(Closed::Unknown)?;
-            let page = match self.service.pages.get(record.id) {
-                Some(page) => page,
+            let is_compromised = self.service.store.last_registry().is_compromised(publication.key);
+            let page = match self.service.pages.get(record.id).filter(|page| page.warns || !is_compromised) {
+                Some(page) => page.html,
                 // Boxed, so that a cached page does not pay for the size of this future.
                 None => Box::pin(self.render(&record, publication)).await?,
             };
@@ -110,12 +111,13 @@ impl Front {
         let document = service.open_document(record).await?;
         let registry = service.store.registry().await?;
         let origin = registry.key(publication.key).map_or("", |key| &key.origin);
-        let signed = pages::Signature { origin, document: record.document, publication };
+        let is_compromised = registry.is_compromised(publication.key);
+        let signed = pages::Signature { origin, is_compromised, document: record.document, publication };
         let page = sized(record.size as usize, || pages::publication(&service.base_url, &document.content, signed));
 
         // The cache weighs a page by its length, so it should hold no more than that.
         let page = Bytes::from(page.into_bytes().into_boxed_slice());
-        service.pages.keep(record.id, page.clone());
+        service.pages.keep(record.id, CachedPage { html: page.clone(), warns: is_compromised });
         Ok(page)
     }
 

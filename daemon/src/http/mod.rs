@@ -4,6 +4,7 @@ mod api;
 mod body;
 mod closed;
 mod documents;
+mod links;
 mod log;
 mod mcp;
 mod openapi;
@@ -13,20 +14,19 @@ mod server;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use answerd_document::Address;
 use answerd_render::Words;
 use answerd_storage::PublicId;
 pub use api::{CONFIRMED, MCP_CALL};
 use axum::Router;
 use axum::extract::{MatchedPath, Request};
 use axum::http::header::{self, HeaderName, HeaderValue};
-use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use hyper::body::Incoming;
 use hyper::service::Service as _;
 use hyper_util::service::TowerToHyperService;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 pub use server::serve;
 use tokio::sync::Semaphore;
@@ -66,15 +66,21 @@ struct Routes {
 impl Routes {
     /// Most requests read a page, and the router would cost them more than the page does, so they go around it.
     async fn answer(self, mut request: Request<Incoming>) -> Result<Response, Infallible> {
-        if let Some(uri) = without_copied_punctuation(request.uri()).filter(|_| request.method().is_safe()) {
+        if request.method().is_safe()
+            && page_id(&request).is_none()
+            && let Some(uri) = links::as_meant(request.uri())
+        {
             *request.uri_mut() = uri;
         }
-        let id = request.uri().path().strip_prefix("/a/").filter(|id| id.parse::<PublicId>().is_ok());
-        match id.filter(|_| request.method() == Method::GET) {
+        match page_id(&request).filter(|_| request.method() == Method::GET) {
             Some(id) => Ok(finish(PAGE, self.front.page(id, request.headers()).await)),
             None => self.router.call(request).await,
         }
     }
+}
+
+fn page_id(request: &Request<Incoming>) -> Option<&str> {
+    request.uri().path().strip_prefix("/a/").filter(|id| id.parse::<PublicId>().is_ok())
 }
 
 fn routes(service: Arc<Service>) -> Routes {
@@ -139,21 +145,6 @@ fn routes(service: Arc<Service>) -> Routes {
     Routes { router: TowerToHyperService::new(router.with_state(front.clone())), front }
 }
 
-/// A link often arrives with the end of the sentence that it stood in. `None` when there is nothing to take off.
-fn without_copied_punctuation(uri: &Uri) -> Option<Uri> {
-    let path = uri.path();
-    if path.ends_with(|last: char| last.is_ascii_alphanumeric()) && !path.contains('%') {
-        return None;
-    }
-    let decoded = percent_decode_str(path).decode_utf8().ok()?;
-    let trimmed = Address::trim_end(&decoded);
-    // A path with an escape before its end is left alone, since decoding could change its meaning.
-    if trimmed.is_empty() || !path.starts_with(trimmed) {
-        return None;
-    }
-    uri.query().map_or_else(|| trimmed.parse(), |query| format!("{trimmed}?{query}").parse()).ok()
-}
-
 /// Only the route's template is logged and counted, since the path itself may be a capability.
 fn finish(route: &str, mut response: Response) -> Response {
     let status = response.status();
@@ -174,6 +165,13 @@ impl Front {
     fn site(&self, headers: &HeaderMap) -> Site<'_> {
         let wanted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
         Site { base_url: &self.service.base_url, words: Words::among(wanted.unwrap_or_default()) }
+    }
+
+    /// In the language that a link asks for, or else the browser's.
+    fn site_as_linked(&self, query: Option<String>, headers: &HeaderMap) -> Site<'_> {
+        let site = self.site(headers);
+        let asked = field(query.unwrap_or_default().as_bytes(), "language");
+        Site { words: asked.map_or(site.words, |tag| Words::among(&tag)), ..site }
     }
 
     fn html(&self, page: impl Into<axum::body::Body>) -> Response {
@@ -206,7 +204,8 @@ fn shared(mut response: Response) -> Response {
 
 /// Has a browser save it. `name` may hold any letters.
 fn attachment(mut response: Response, name: &str) -> Response {
-    let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let mut disposition = format!("attachment; filename=\"{plain}\"");
     if plain != name {
         disposition += &format!("; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC));

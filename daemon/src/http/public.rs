@@ -1,6 +1,6 @@
 //! The routes around the documents that need no token.
 
-use answerd_document::Address;
+use answerd_document::{Address, NoAddress};
 use answerd_render::Words;
 use axum::body::Body;
 use axum::extract::{Path, RawQuery};
@@ -29,23 +29,22 @@ pub async fn home(front: State, headers: HeaderMap) -> Response {
     }
 }
 
-pub async fn verify(front: State, headers: HeaderMap) -> Response {
-    let mut response = front.html(pages::verify(front.site(&headers)));
+pub async fn verify(front: State, RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
+    let mut response = front.html(pages::verify(front.site_as_linked(query, &headers)));
     response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, front.verifier_policy.clone());
     response
 }
 
 pub async fn offline_verifier(front: State, RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
-    let asked = field(query.unwrap_or_default().as_bytes(), "language");
-    let words = asked.map_or(front.site(&headers).words, |tag| Words::among(&tag));
+    let words = front.site_as_linked(query, &headers).words;
     attachment(typed("text/html; charset=utf-8", pages::offline_verifier(words)), "verify.html")
 }
 
-pub async fn revoke_form(front: State, headers: HeaderMap) -> Response {
-    front.html(pages::revoke(front.site(&headers), RevokeOutcome::NotAsked, ""))
+pub async fn revoke_form(front: State, RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
+    front.html(pages::revoke(front.site_as_linked(query, &headers), RevokeOutcome::NotAsked, ""))
 }
 
-pub async fn revoke(front: State, headers: HeaderMap, body: Body) -> Response {
+pub async fn revoke(front: State, RawQuery(query): RawQuery, headers: HeaderMap, body: Body) -> Response {
     const TOOL: &str = "law_revoke_answer";
     let service = &front.service;
     let nobody = Err(Error::new(Code::Unauthenticated, "the form has no token"));
@@ -61,12 +60,13 @@ pub async fn revoke(front: State, headers: HeaderMap, body: Body) -> Response {
 
     let shown = match outcome.as_ref().map_err(Error::code) {
         Ok(_) => RevokeOutcome::Closed,
-        Err(Code::NotFound) => {
-            Address::read(&address).map_or_else(RevokeOutcome::NoAddress, |_| RevokeOutcome::NoMatch)
-        }
+        Err(Code::NotFound) => match Address::read(&address) {
+            Ok(Address { public_id: Some(_), .. }) => RevokeOutcome::NoMatch,
+            other => RevokeOutcome::NoAddress(other.err().unwrap_or(NoAddress::None)),
+        },
         Err(_) => RevokeOutcome::Unavailable,
     };
-    let mut response = front.html(pages::revoke(front.site(&headers), shown, &address));
+    let mut response = front.html(pages::revoke(front.site_as_linked(query, &headers), shown, &address));
     if let Err(error) = outcome {
         error.describe(&mut response);
     }

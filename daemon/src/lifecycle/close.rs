@@ -21,7 +21,7 @@ impl Service {
     /// Gives the state that it leaves. A wrong secret and an unknown id look the same.
     pub async fn revoke(self: &Arc<Self>, id: &str, secret: &Secret, dry_run: bool) -> Result<(PublicId, State)> {
         let id = read_public_id(id)?;
-        if !self.keys().revoke_secret(id).matches(secret) {
+        if !self.keys().revoke_secret(id).matches(&Secret::revoke_secret_in(&secret.0)) {
             return Err(unknown());
         }
         let record = self.store.published_at(id).await?.ok_or_else(unknown)?;

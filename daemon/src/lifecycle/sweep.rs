@@ -43,6 +43,8 @@ impl Service {
 
     /// Unless it must `tidy`, it reads only what is due.
     async fn sweep(&self, tidy: bool, settled: SystemTime) -> Result<()> {
+        // A replica that only serves cached pages would otherwise never learn that their key is compromised.
+        self.store.registry().await?;
         loop {
             let at = now();
             let due = self.store.due(at, BATCH).await?;

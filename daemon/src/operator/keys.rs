@@ -1,6 +1,6 @@
 //! Rotating the signing key, and marking one as compromised.
 
-use answerd_document::{SigningKey, endorsement_input, key_id};
+use answerd_document::{Digest, SigningKey, endorsement_input, key_id};
 use answerd_storage::{self as storage, Change, Hex};
 use ed25519_dalek::Signer as _;
 use serde_json::{Value, json};
@@ -36,7 +36,7 @@ impl Service {
         outcome?;
         let retired = key_id(&old.key.verifying_key());
         if compromised {
-            self.record(Change::KeyCompromised { key: retired }).await?;
+            self.record_compromise(retired).await?;
         }
         keys.keep_only(&next);
         self.save_keys(keys)?;
@@ -51,8 +51,15 @@ impl Service {
         if key.last_checkpoint.is_none() {
             return Err(Error::invalid("that is the active key; run `answerd key rotate --compromised`"));
         }
-        self.record(Change::KeyCompromised { key: key.id() }).await?;
+        self.record_compromise(key.id()).await?;
         Ok(json!({"keyid": key.id().hex(), "compromised": true}))
+    }
+
+    async fn record_compromise(&self, key: Digest) -> Result<()> {
+        self.record(Change::KeyCompromised { key }).await?;
+        // Cached pages go by the registry as it was last read.
+        self.store.registry().await?;
+        Ok(())
     }
 
     async fn staged(&self) -> Result<(Keys, SigningKey)> {

@@ -23,8 +23,15 @@ pub use verifier::{ANY_SITE, offline_verifier, verify};
 
 const CACHE_BYTES: u64 = 32 << 20;
 
-/// Rendered public pages. A page never changes, and whether it may be shown is checked before this is asked.
-pub struct PageCache(Cache<PreparationId, Bytes, ByLength>);
+/// Rendered public pages. Whether one may be shown is checked before this is asked.
+pub struct PageCache(Cache<PreparationId, CachedPage, ByLength>);
+
+#[derive(Clone)]
+pub struct CachedPage {
+    pub html: Bytes,
+    /// Whether it says that its key is compromised, which is all that can change on a page.
+    pub warns: bool,
+}
 
 #[derive(Clone)]
 struct ByLength;
@@ -48,11 +55,11 @@ enum Kind {
 }
 
 impl PageCache {
-    pub fn get(&self, id: PreparationId) -> Option<Bytes> {
+    pub fn get(&self, id: PreparationId) -> Option<CachedPage> {
         self.0.get(&id)
     }
 
-    pub fn keep(&self, id: PreparationId, page: Bytes) {
+    pub fn keep(&self, id: PreparationId, page: CachedPage) {
         self.0.insert(id, page);
     }
 
@@ -67,9 +74,9 @@ impl Default for PageCache {
     }
 }
 
-impl Weighter<PreparationId, Bytes> for ByLength {
-    fn weight(&self, _: &PreparationId, page: &Bytes) -> u64 {
-        page.len() as u64
+impl Weighter<PreparationId, CachedPage> for ByLength {
+    fn weight(&self, _: &PreparationId, page: &CachedPage) -> u64 {
+        page.html.len() as u64
     }
 }
 
@@ -77,6 +84,11 @@ impl Site<'_> {
     /// The public URL's path, without a last slash. Links within the site start with it.
     pub fn prefix(&self) -> &str {
         self.base_url.match_indices('/').nth(2).map_or("", |(start, _)| &self.base_url[start..])
+    }
+
+    /// To another page of the site, in this one's language.
+    fn link(self, path: &str) -> String {
+        format!("{}{path}?language={}", self.prefix(), self.words.tag())
     }
 
     /// A text with its values.
@@ -94,7 +106,7 @@ impl Site<'_> {
         html! {
             li { a href={ (prefix) "/keys" } download="keys.json" { (self.words.text("site.keys")) } }
             li {
-                a href={ (prefix) "/verify.html?language=" (self.words.tag()) } download="verify.html" {
+                a href=(self.link("/verify.html")) download="verify.html" {
                     (self.words.text("site.offlineVerifier"))
                 }
             }
@@ -115,8 +127,8 @@ impl Site<'_> {
                 a.brand href={ (prefix) "/" } { "answerd" }
                 nav aria-label="answerd" {
                     // A publication has its own button, which this link must not be taken for.
-                    @if kind != Kind::Publication { a href={ (prefix) "/verify" } { (words.text("site.verifyBundle")) } }
-                    a href={ (prefix) "/revoke" } { (words.text("site.revoke")) }
+                    @if kind != Kind::Publication { a href=(self.link("/verify")) { (words.text("site.verifyBundle")) } }
+                    a href=(self.link("/revoke")) { (words.text("site.revoke")) }
                 }
             }
             main { (main) }

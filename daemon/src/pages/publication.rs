@@ -14,6 +14,7 @@ use crate::text;
 #[derive(Clone, Copy)]
 pub struct Signature<'a> {
     pub origin: &'a str,
+    pub is_compromised: bool,
     pub document: Digest,
     pub publication: &'a Publication,
 }
@@ -22,7 +23,11 @@ pub fn publication(base_url: &str, content: &Content, signature: Signature) -> S
     let site = Site { base_url, words: Words::among(&content.language) };
     let main = html! {
         (print_head(site, signature))
-        (standing(site, signature.publication))
+        @if signature.is_compromised {
+            p.banner { strong { (site.words.text("headline.compromised")) } " " (site.words.text("page.compromised")) }
+        } @else {
+            (standing(site, signature.publication))
+        }
         div #verifier data-base=(base_url) data-public-id=(signature.publication.public_id) {}
         // Verifying puts the document from the checked bytes in its place.
         div #document { (PreEscaped(document::served(content, site.words))) (PreEscaped(report::not_proved(site.words).to_html())) }

@@ -51,7 +51,7 @@ pub fn revoke(site: Site, outcome: RevokeOutcome, typed: &str) -> String {
         @if let Some(message) = message { p.outcome.done[outcome == RevokeOutcome::Closed] role="status" { (message) } }
         @if outcome != RevokeOutcome::Closed {
             p { (words.text("revoke.help")) }
-            form.revoke method="post" action={ (site.prefix()) "/revoke" } {
+            form.revoke method="post" action=(site.link("/revoke")) {
                 label for="publicId" { (words.text("revoke.address")) }
                 input #publicId name="publicId" type="text" value=(kept) required autocomplete="off" spellcheck="false";
                 label for="revokeSecret" { (words.text("revoke.secret")) }

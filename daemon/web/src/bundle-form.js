@@ -28,6 +28,7 @@ class BundleForm {
   #trust = null;
   /** The address as it was last submitted. Nothing is asked of a site while it is only typed. */
   #address = "";
+  #printedAddress = node("p.print-only", {});
   #bundleNames = node("span.aside", {});
   #forgetBundle = button("button.quiet", "verifier.forget", () => this.#update({ bundle: [] }));
   #trustNote = node("span.aside", {});
@@ -56,12 +57,15 @@ class BundleForm {
       node("p.controls", {}, ...pickers),
       node("p.controls", {}, this.#bundleNames, this.#forgetBundle),
     );
-    acceptDrops(zone, take);
+    acceptDrops(zone, take, () => {
+      this.#update({ bundle: [] });
+      this.checker.refuse("verifier.badDrop");
+    });
 
     const pickTrust = picker("verifier.pickTrust", { name: "trust" }, (files) => this.#takeTrust(files));
     const trustControls = node("p.controls", {}, pickTrust, this.#trustNote, this.#forgetTrust);
     const { status, suppliedPanel, details } = this.checker;
-    return [zone, this.#addressForm(), trustControls, status, suppliedPanel, details];
+    return [zone, this.#addressForm(), trustControls, this.#printedAddress, status, suppliedPanel, details];
   }
 
   #addressForm() {
@@ -113,6 +117,7 @@ class BundleForm {
     const without = words.say(this.base ? "verifier.trustsSite" : "verifier.trustsNobody");
     this.#trustNote.replaceChildren(toDom(trust ? words.say("verifier.trustsFile", { name: trust.path }) : without));
 
+    this.#printedAddress.replaceChildren();
     const hasAnswer = bundle.length > 0 || address !== "";
     this.checker.run(hasAnswer ? (verifier, signal) => this.#check(verifier, signal) : null);
   }
@@ -122,8 +127,13 @@ class BundleForm {
    * @param {AbortSignal} signal
    */
   async #check(verifier, signal) {
+    signal.throwIfAborted();
     const bundle = this.#bundle;
     const given = this.#givenSite(signal);
+    if (given) {
+      const url = given.publicId ? `${given.base}/a/${given.publicId}` : given.base;
+      this.#printedAddress.replaceChildren(toDom(words.say("verifier.askedAt", { url })));
+    }
     const trust = await this.#readTrust();
     if (bundle.length === 0) {
       if (!given?.publicId) throw new Unusable("address.none");

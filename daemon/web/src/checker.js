@@ -101,6 +101,15 @@ export class Checker {
   }
 
   /**
+   * Drops any check, and says why nothing was checked.
+   * @param {WordKey} key
+   */
+  refuse(key) {
+    this.#current.abort();
+    this.#showError(new Unusable(key));
+  }
+
+  /**
    * @param {(progress: string) => void} tell
    * @param {AbortSignal} signal
    * @returns {Promise<Verifier>}
@@ -140,7 +149,12 @@ export class Checker {
     const shown = shownDocument(report, words);
     if (shown) {
       const print = button("button.quiet", "verifier.print", () => window.print());
+      const before = documentText(this.#shown);
       this.#shown.replaceChildren(toDom(shown), node("p.controls", {}, print));
+      // The document is mostly off the screen, and its reader would go on believing what they read before.
+      if (report.verified && before !== "" && before !== documentText(this.#shown)) {
+        this.status.append(node("p.banner", {}, words.say("verifier.pageDiffered")));
+      }
     } else if (report.conclusion === "false" || report.conclusion === "closed") {
       this.#shown.replaceChildren();
     }
@@ -190,4 +204,14 @@ export class Checker {
     const names = files.length === 0 ? "" : words.say("verifier.chosen", { name: namesOf(files) });
     this.#suppliedNames.replaceChildren(toDom(names));
   }
+}
+
+/**
+ * The words of a document, without its requests, which a served page may leave out.
+ * @param {HTMLElement} holder
+ */
+function documentText(holder) {
+  const copy = /** @type {Element | undefined} */ (holder.querySelector(".document")?.cloneNode(true));
+  for (const request of copy?.querySelectorAll(".request, .long-request") ?? []) request.remove();
+  return copy?.textContent?.replace(/\s+/g, " ") ?? "";
 }

@@ -55,8 +55,9 @@ export function picker(label, attributes, take) {
  * Takes a drop anywhere on the page, since a near miss would make the browser leave it.
  * @param {HTMLElement} zone What lights up meanwhile.
  * @param {(files: PickedFile[]) => void} take
+ * @param {() => void} refuse For what cannot be read. Chromium lets no page that was opened from disk read a folder.
  */
-export function acceptDrops(zone, take) {
+export function acceptDrops(zone, take, refuse) {
   const holdsFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
   document.addEventListener("dragover", (event) => {
     if (!holdsFiles(event)) return;
@@ -64,12 +65,12 @@ export function acceptDrops(zone, take) {
     zone.classList.add("over");
   });
   document.addEventListener("dragleave", () => zone.classList.remove("over"));
-  document.addEventListener("drop", async (event) => {
+  document.addEventListener("drop", (event) => {
     if (!holdsFiles(event)) return;
     event.preventDefault();
     zone.classList.remove("over");
     const items = [...(event.dataTransfer?.items ?? [])].filter(({ kind }) => kind === "file");
-    take((await Promise.all(items.map(droppedFiles))).flat());
+    Promise.all(items.map(droppedFiles)).then((files) => take(files.flat()), refuse);
   });
 }
 

@@ -5,6 +5,8 @@ import { verifyPage } from "../../../sdk/web/src/verify.js";
 import { Checker } from "./checker.js";
 import { acceptDrops, button, node, words } from "./controls.js";
 
+/** @import { PickedFile } from "../../../sdk/web/src/types.js" */
+
 /**
  * @param {HTMLElement} root
  * @param {HTMLElement} shown The served document, which the verified one replaces.
@@ -20,10 +22,11 @@ export function mountPageButton(root, shown, base, publicId) {
   const controls = node("p.controls", {}, start, node("span.aside", {}, words.say("verifier.onPage")));
   root.replaceChildren(controls, checker.status, checker.suppliedPanel, checker.details);
 
-  acceptDrops(checker.suppliedPanel, (files) => {
-    // At any other time, a dropped bundle would seem to be what the conclusion is about.
+  // At any other time than when files are lacking, a dropped bundle would seem to be what the conclusion is about.
+  const take = (/** @type {PickedFile[]} */ files) => {
     if (!checker.lacksFiles) return;
     checker.supply(files);
     verify();
-  });
+  };
+  acceptDrops(checker.suppliedPanel, take, () => checker.lacksFiles && checker.refuse("verifier.badDrop"));
 }

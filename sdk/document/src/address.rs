@@ -12,6 +12,9 @@ const CLOSING_PUNCTUATION: &str = ".,;:!?]}*…。，";
 /// Pages of a site that a reader may give for the site itself.
 const SITE_PAGES: [&str; 5] = ["", "verify", "verify.html", "keys", "revoke"];
 
+/// A bundle and a keys file have names that could be a site's.
+const FILE_ENDINGS: [&str; 2] = [".zip", ".json"];
+
 const ID_DIGITS: usize = 32;
 
 /// A page, a site, or a public id alone.
@@ -36,7 +39,14 @@ pub enum NoAddress {
 impl Address {
     pub fn read(text: &str) -> Result<Self, NoAddress> {
         let visible = text.replace(is_invisible, "");
-        let read: Vec<_> = visible.split(is_separator).map(|word| read_word(word, true)).collect();
+        let words: Vec<_> = visible.split(is_separator).filter(|word| !word.is_empty()).collect();
+        let mut read: Vec<_> = words.iter().map(|word| read_word(word, true)).collect();
+        // Among other words, a site's bare name could as well be a file's.
+        if let ([word], [Err(NoAddress::None)]) = (&words[..], &read[..])
+            && !FILE_ENDINGS.iter().any(|ending| word.ends_with(ending))
+        {
+            read = vec![read_word(&format!("{word}/"), true)];
+        }
         let has_page = read.iter().flatten().any(|address| address.public_id.is_some());
         if !has_page && read.contains(&Err(NoAddress::Preview)) {
             return Err(NoAddress::Preview);

@@ -61,10 +61,11 @@ impl Archive {
     /// Passes over what version control and file managers leave behind; see [`is_clutter`].
     pub fn add(&mut self, path: &str, content: impl Read) -> Result<(), ArchiveError> {
         let path = path.trim_start_matches("./");
-        if path.split('/').any(|part| matches!(part, "" | "." | "..")) || path.contains(char::is_control) {
+        let is_kept = !path.split('/').any(is_clutter);
+        if path.split('/').any(|part| matches!(part, "" | "." | "..")) || (is_kept && path.contains(char::is_control)) {
             return Err(Invalid::new(format!("the path {path:?} does not stay inside the archive")).into());
         }
-        if path.split('/').any(is_clutter) {
+        if !is_kept {
             return Ok(());
         }
         let mut bytes = Vec::new();
@@ -91,7 +92,7 @@ impl Archive {
 
 /// Hidden files and folders, and those that macOS and Windows add by themselves.
 pub fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini")
+    name.starts_with('.') || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini" | "Icon\r")
 }
 
 pub fn write_zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {

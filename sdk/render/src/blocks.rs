@@ -12,21 +12,40 @@ const MOST_UNFOLDED: usize = 12;
 /// Lays out the blocks of one view.
 pub struct Blocks<'a> {
     words: &'a Words,
-    /// What the asker stated, in lower case. Reasoning that repeats it must not make it look checked.
-    stated: HashSet<String>,
-    may_fold: bool,
-    output: Output,
+    stated: Stated,
+    style: Style,
 }
 
-impl<'a> Blocks<'a> {
-    pub fn new(blocks: &[Block], words: &'a Words, may_fold: bool, output: Output) -> Self {
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub may_fold: bool,
+    /// Whether a verdict's mark is put into words below it.
+    pub marks_verdicts: bool,
+    pub output: Output,
+}
+
+/// What the asker stated, in lower case. Reasoning that repeats it must not make it look checked.
+pub struct Stated(HashSet<String>);
+
+impl Stated {
+    pub fn among(blocks: &[Block]) -> Self {
         let mut stated = HashSet::new();
         for block in blocks {
             if let Block::Facts { items } = block {
                 stated.extend(items.iter().map(|fact| fact.text.to_lowercase()));
             }
         }
-        Self { words, stated, may_fold, output }
+        Self(stated)
+    }
+
+    pub fn is_repeated_by(&self, text: &str, mark: Option<Mark>) -> bool {
+        mark == Some(Mark::Yes) && self.0.contains(&text.to_lowercase())
+    }
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(blocks: &[Block], words: &'a Words, style: Style) -> Self {
+        Self { words, stated: Stated::among(blocks), style }
     }
 
     pub fn block(&self, block: &Block) -> Element {
@@ -42,18 +61,18 @@ impl<'a> Blocks<'a> {
             Block::Checklist { title, items } => self.list("ul.checklist", title, items),
             Block::Timeline { title, items } => self.list("ol.timeline", title, items),
             Block::Table { title, columns, rows } => {
-                self.folded(title, rows.len()).child(table(title, columns, rows, self.output))
+                self.folded(title, rows.len()).child(table(title, columns, rows, self.style.output))
             }
             Block::Diff { title, changes } => self
                 .folded(title, changes.len())
-                .children(changes.iter().map(|change| self.output.item(self.change(change)))),
+                .children(changes.iter().map(|change| self.style.output.item(self.change(change)))),
             Block::Source(source) => self.source(source),
         }
     }
 
     /// The mark is a sentence with a subject of its own. A bare "no" would be read as a reply to the publisher's question.
     fn verdict(&self, text: &str, mark: Option<Mark>) -> Element {
-        let mark = mark.as_ref().map(name_of);
+        let mark = mark.as_ref().filter(|_| self.style.marks_verdicts).map(name_of);
         let test = mark.map(|mark| self.ours(element("p.test").class(&mark), &format!("test.{mark}")));
         element("div.verdict").child(theirs("p", text, None)).children(test)
     }
@@ -68,7 +87,7 @@ impl<'a> Blocks<'a> {
             .child(element("p.step").children(self.marked(&step.text, step.mark, is_claim)))
             .children(step.note.as_ref().map(|note| theirs("p.note", note, None)))
             .children((!step.details.is_empty()).then(|| element("ul.details").children(details)));
-        self.output.item(item)
+        self.style.output.item(item)
     }
 
     fn marked(&self, text: &str, mark: Option<Mark>, is_claim: bool) -> Vec<Part> {
@@ -77,7 +96,7 @@ impl<'a> Blocks<'a> {
         let name = name_of(&mark);
         let sign = if is_claim {
             self.ours(element("span.mark.stated"), &format!("stated.{name}"))
-        } else if mark == Mark::Yes && self.stated.contains(&text.to_lowercase()) {
+        } else if self.stated.is_repeated_by(text, Some(mark)) {
             self.ours(element("span.mark.stated"), "mark.stated")
         } else {
             self.ours(element("span.mark").class(&name), &format!("mark.{name}"))
@@ -124,7 +143,7 @@ impl<'a> Blocks<'a> {
     fn folded(&self, title: &str, length: usize) -> Element {
         let count = element("span.count").child(format!("({length})"));
         let summary = element("summary").child(theirs("span", title, None)).child(" ").child(count);
-        let is_open = !self.may_fold || length <= MOST_UNFOLDED;
+        let is_open = !self.style.may_fold || length <= MOST_UNFOLDED;
         element("details.block").maybe("open", is_open.then_some("")).child(summary)
     }
 

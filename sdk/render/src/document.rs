@@ -6,7 +6,7 @@ use answerd_plugin::abi::COMPUTED;
 use answerd_plugin::view::{Block, View};
 use serde::Deserialize;
 
-use crate::blocks::Blocks;
+use crate::blocks::{Blocks, Style};
 use crate::value::value_list;
 use crate::{Element, Output, Words, element, name_of, theirs};
 
@@ -15,6 +15,9 @@ const MADE_UP_LABELS: [&str; 3] = ["Calculation", "Расчёт", "Berechnung"];
 
 /// A public page leaves a request of more bytes than this to the verifier and to `answer.json`.
 const LONGEST_SERVED_REQUEST: usize = 64 << 10;
+
+/// The bundled plugins cut a longer list of facts short, and then only the request has them all.
+const MOST_FACTS_IN_WORDS: usize = 100;
 
 pub fn verified(verified: Verified, words: &Words) -> Element {
     let Signed { document, code, .. } = verified.signed();
@@ -87,30 +90,46 @@ impl<'a> Layout<'a> {
             .children(assistant.summary.as_ref().map(|text| self.prose("summary", "h2.kicker", text)))
     }
 
-    /// Each calculation's verdicts, with a warning where notes qualify them.
+    /// Each calculation's verdicts with the sentences that qualify them, such as the date of law, and a count of its notes.
     fn overview(&self) -> Element {
         let item = |(index, view): (usize, &Option<View>)| {
             let link = element("a").attribute("href", format!("#calculation-{}", index + 1));
             let mut item = element("li").child(match self.label(index) {
-                Some(label) => link.child(theirs("span", label, Some(&self.content.language))),
+                Some(label) => link.child(format!("{}: ", self.words.text("document.label"))).child(theirs(
+                    "span",
+                    label,
+                    Some(&self.content.language),
+                )),
                 None => link.child(self.numbered(index)),
             });
             let Some(view) = view else { return item };
 
-            for block in &view.blocks {
-                if let Block::Verdict { text, .. } = block {
-                    item = item.child(theirs("p", text, view.language.as_deref()));
-                }
-            }
-            let count = view.blocks.iter().filter(|block| matches!(block, Block::Notice { .. })).count();
-            let notes = self.words.say("document.noticeCount", &[("count", &count.to_string())]);
-            item.children((count > 0).then(|| element("p.note").child(notes)))
+            let layout = self.blocks(index);
+            let leading = Sorted::from(&view.blocks[..]).verdict;
+            let (notices, rest): (Vec<_>, Vec<_>) =
+                leading.into_iter().partition(|it| matches!(it, Block::Notice { .. }));
+            let verdicts = rest.into_iter().map(|block| layout.block(block));
+            item = item.child(element("div").maybe("lang", view.language.as_deref()).children(verdicts));
+            let notes = self.words.say("document.noticeCount", &[("count", &notices.len().to_string())]);
+            item.children((!notices.is_empty()).then(|| element("p.notes").child(notes)))
         };
         let title = self.words.text("document.overview");
         element("nav.overview")
             .attribute("aria-label", title)
             .child(element("p.kicker").child(title))
             .child(element("ol").children(self.views.iter().enumerate().map(item)))
+            .children(self.disclaimers(self.code.iter().flatten()).map(|text| element("p.note").child(text)))
+    }
+
+    fn blocks(&self, index: usize) -> Blocks<'a> {
+        let blocks = self.views[index].as_ref().map_or(&[][..], |view| &view.blocks);
+        let style = Style {
+            may_fold: !matches!(self.basis, Basis::Preview { .. }),
+            // The plugin comes first. Each verdict of a bundled one is a sentence that says all that its mark does.
+            marks_verdicts: self.code[index].first().is_none_or(|plugin| plugin.provenance != Provenance::Bundled),
+            output: self.output(),
+        };
+        Blocks::new(blocks, self.words, style)
     }
 
     fn calculation(&self, index: usize) -> Element {
@@ -118,8 +137,7 @@ impl<'a> Layout<'a> {
         let view = self.views[index].as_ref();
         let blocks = view.map_or(&[][..], |view| &view.blocks);
         let Sorted { verdict, facts, reasoning } = Sorted::from(blocks);
-        let may_fold = !matches!(self.basis, Basis::Preview { .. });
-        let layout = Blocks::new(blocks, self.words, may_fold, self.output());
+        let layout = self.blocks(index);
         let worded = |blocks: &[&Block]| {
             let language = view.and_then(|view| view.language.as_deref());
             element("div").maybe("lang", language).children(blocks.iter().map(|block| layout.block(block)))
@@ -131,10 +149,11 @@ impl<'a> Layout<'a> {
             .child(if view.is_some() { worded(&verdict) } else { value_list(&calculation.view, self.output()) })
             .child(self.attribution(calculation, &self.code[index]));
         let explanations = self.content.assistant.explanations.iter().filter(|it| it.calculation_id == calculation.id);
+        let words_suffice = (1..=MOST_FACTS_IN_WORDS).contains(&count_of_facts(&facts));
         let inputs = element("section.inputs.claimed")
             .child(element("h3.kicker").child(self.words.text("document.stated")))
             .child(worded(&facts))
-            .child(self.request(calculation, facts.is_empty() || !may_fold));
+            .child(self.request(calculation, !words_suffice || matches!(self.basis, Basis::Preview { .. })));
         let reasoning = (!reasoning.is_empty()).then(|| {
             let kicker = self.computed_kicker("document.reasoning", "document.givenReasoning");
             element("section.computed.reasoning").child(kicker).child(worded(&reasoning))
@@ -191,8 +210,7 @@ impl<'a> Layout<'a> {
 
     fn attribution(&self, calculation: &Calculation, code: &[Code]) -> Element {
         let mut named = element("p").child(theirs("code", &calculation.producer, None));
-        let mut disclaimers = Vec::new();
-        for Code { kind, name, version, hash, provenance, disclaimer } in code {
+        for Code { kind, name, version, hash, provenance, .. } in code {
             // Only its hash tells code that no release bundled from any other of its name.
             let hash = (*provenance != Provenance::Bundled).then(|| format!(" {:.23}", hash.to_string()));
             let provenance = name_of(provenance);
@@ -203,16 +221,23 @@ impl<'a> Layout<'a> {
                 .child(" ")
                 .child(element("span").attribute("data-provenance", provenance).child(whose))
                 .children(hash);
-
-            let disclaimer = disclaimer.as_ref().and_then(|key| self.words.find(&format!("disclaimer.{key}")));
-            disclaimers.extend(disclaimer.filter(|text| !disclaimers.contains(text)));
         }
-        element("div.attribution").child(named).children(disclaimers.into_iter().map(|text| element("p").child(text)))
+        let disclaimers = self.disclaimers(code.iter()).map(|text| element("p").child(text));
+        element("div.attribution").child(named).children(disclaimers)
+    }
+
+    /// Each one once.
+    fn disclaimers<'c>(&self, code: impl Iterator<Item = &'c Code>) -> impl Iterator<Item = &'a str> {
+        let mut texts = Vec::new();
+        for key in code.filter_map(|code| code.disclaimer.as_ref()) {
+            texts.extend(self.words.find(&format!("disclaimer.{key}")).filter(|text| !texts.contains(text)));
+        }
+        texts.into_iter()
     }
 
     fn request(&self, calculation: &Calculation, is_open: bool) -> Element {
         if self.basis == Basis::Served && json::canonical(&calculation.request).len() > LONGEST_SERVED_REQUEST {
-            return element("p.note").child(self.words.text("document.longRequest"));
+            return element("p.note.long-request").child(self.words.text("document.longRequest"));
         }
         element("details.request")
             .maybe("open", is_open.then_some(""))
@@ -252,6 +277,10 @@ impl<'a> From<&'a [Block]> for Sorted<'a> {
         }
         sorted
     }
+}
+
+fn count_of_facts(blocks: &[&Block]) -> usize {
+    blocks.iter().map(|block| if let Block::Facts { items } = block { items.len() } else { 0 }).sum()
 }
 
 fn code_of(content: &Content) -> Vec<Vec<Code>> {

@@ -11,6 +11,7 @@ mod text;
 mod value;
 mod words;
 
+pub use blocks::Stated;
 pub use element::{Element, Part, inert, is_unsafe};
 use element::{Output, element, theirs};
 pub use value::value_html;

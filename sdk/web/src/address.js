@@ -8,6 +8,9 @@ const CLOSING_PUNCTUATION = ".,;:!?]}*…。，";
 /** Pages of a site that a reader may give for the site itself. */
 const SITE_PAGES = ["", "verify", "verify.html", "keys", "revoke"];
 
+/** A bundle and a keys file have names that could be a site's. */
+const FILE_ENDINGS = /\.(zip|json)$/;
+
 /**
  * @typedef {object} Address
  * @property {string | null} site Without a last slash. Null when only an id was given.
@@ -21,8 +24,10 @@ const SITE_PAGES = ["", "verify", "verify.html", "keys", "revoke"];
  * @returns {Address | NoAddress}
  */
 export function readAddress(text) {
-  const words = text.replace(INVISIBLE, "").split(SEPARATORS);
-  const read = words.map((word) => readWord(word, true));
+  const words = text.replace(INVISIBLE, "").split(SEPARATORS).filter(Boolean);
+  let read = words.map((word) => readWord(word, true));
+  // Among other words, a site's bare name could as well be a file's.
+  if (words.length === 1 && read[0] === "none" && !FILE_ENDINGS.test(words[0])) read = [readWord(`${words[0]}/`, true)];
   const addresses = read.filter((it) => typeof it !== "string");
   const pages = addresses.filter(({ publicId }) => publicId !== null);
   if (pages.length === 0 && read.includes("preview")) return "preview";

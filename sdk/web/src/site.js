@@ -10,6 +10,7 @@ import { MAX_TRUST_BYTES, readTrust } from "./formats/trust.js";
 /** @import { Trust } from "./formats/trust.js" */
 
 const PATIENCE_SECONDS = 20;
+const PROGRESS_BYTES = 64 * 2 ** 10;
 const MAX_STATUS_BYTES = 64 * 2 ** 10;
 
 export class Site {
@@ -85,7 +86,7 @@ export class Site {
   }
 
   /**
-   * Gives up once the site has been silent for a while, however long the whole reply takes.
+   * Gives up once the site has made no progress for a while, however long the whole reply takes.
    * @param {string} url
    * @param {number} limit
    */
@@ -93,7 +94,7 @@ export class Site {
     const request = new AbortController();
     const abort = () => request.abort();
     let timer = setTimeout(abort, PATIENCE_SECONDS * 1000);
-    const heard = () => {
+    const progressed = () => {
       clearTimeout(timer);
       timer = setTimeout(abort, PATIENCE_SECONDS * 1000);
     };
@@ -106,7 +107,7 @@ export class Site {
         credentials: "omit",
       });
       if (response.redirected) throw new Found("redirected", { url, target: response.url.split("?")[0] });
-      const body = response.status === 200 ? await readBody(response, limit, heard) : new Blob();
+      const body = response.status === 200 ? await readBody(response, limit, progressed) : new Blob();
       if (!body) throw new Found("tooLarge", { name: url, limit: String(limit) });
       return { status: response.status, body };
     } catch (error) {
@@ -125,14 +126,14 @@ export class Site {
  * Gives null as soon as the body passes the limit.
  * @param {Response} response
  * @param {number} limit
- * @param {() => void} heard
+ * @param {() => void} progressed
  */
-async function readBody(response, limit, heard) {
+async function readBody(response, limit, progressed) {
   const reader = response.body?.getReader();
   const chunks = [];
   let size = 0;
   for (let chunk; (chunk = (await reader?.read())?.value);) {
-    heard();
+    if ((size % PROGRESS_BYTES) + chunk.length >= PROGRESS_BYTES) progressed();
     size += chunk.length;
     if (size > limit) return null;
     chunks.push(chunk);

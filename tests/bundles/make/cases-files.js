@@ -64,6 +64,8 @@ export default {
     GENUINE,
     { bundle: plus([`artifacts/${"0".repeat(64)}`, "x", { size: 2 ** 31 }]) },
   ],
+  "with-a-folder-icon": [GENUINE, { bundle: plus(["Icon\r", ""]) }],
+  "proof-with-windows-line-ends": [GENUINE, { bundle: proof((text) => text.replaceAll("\n", "\r\n")) }],
   "key-with-windows-line-ends": [GENUINE, { bundle: replacing("key.pem", (text) => text.replaceAll("\n", "\r\n")) }],
 
   "empty-file": ["notBundle notBundle", { bundle: "" }],

@@ -114,7 +114,7 @@ def test_the_clients_user_approves(connect):
     assert fetch(published["publicUrl"]).status == 200
     assert call("law_publish_answer", its_id(prepared, ttlSeconds=3600)) == published
     [question] = person.questions
-    assert prepared["previewUrl"] in question and "for 1h" in question
+    assert prepared["previewUrl"] in question and "for 1 hour, until" in question
 
 
 @both_eras
@@ -170,5 +170,5 @@ def test_the_user_is_asked_again_when_an_approved_ttl_changes(shared, connect):
     call("law_publish_answer", its_id(prepared, ttlSeconds=3600))
     assert json.loads(shared.cli("approve", prepared["preparationId"], "--json"))["approved"]
     assert call("law_publish_answer", its_id(prepared, ttlSeconds=7200))["code"] == "APPROVAL_REQUIRED"
-    assert "for 2h" in person.questions[1]
+    assert "for 2 hours, until" in person.questions[1]
     assert call("law_list_publications", {})["total"] == 0

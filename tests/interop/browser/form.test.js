@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { bundleFiles, publisher } from "../../bundles/make/answers.js";
 import { Publisher } from "../../bundles/make/publisher.js";
 import { unzip, zip } from "../../bundles/make/zip.js";
-import { IS_FIREFOX, choose, drop, giveAddress, launch, open, report } from "./support/browser.js";
+import { IS_FIREFOX, choose, drag, drop, giveAddress, launch, open, report } from "./support/browser.js";
 import { Daemon, QUESTION, REQUEST } from "./support/daemon.js";
 import { print } from "./support/paper.js";
 
@@ -137,14 +137,32 @@ test("a keys file that cannot be read is no verdict on the bundle", async (t) =>
   assert.match(text, /holiday.jpg is not a keys file/);
 });
 
-test("a folder can be dropped", { skip: IS_FIREFOX && "its driver cannot drag" }, async (t) => {
+const DRAGS = { skip: IS_FIREFOX && "its driver cannot drag" };
+
+test("a folder can be dropped", DRAGS, async (t) => {
   const page = await open(t, browser, ONLINE);
-  const devtools = await page.createCDPSession();
-  const data = { items: [], files: [daemon.saveFolder(unzip(download))], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
-  }
+  await drag(page, daemon.saveFolder(unzip(download)));
   assert.equal((await report(page)).conclusion, "stands");
+});
+
+test("a drop that the browser cannot read ends the conclusion before it", DRAGS, async (t) => {
+  const { page } = await dropped(t, OFFLINE, good, keys);
+  await drag(page, daemon.saveFolder(unzip(download)));
+  const { conclusion, basis, text } = await report(page);
+  assert.deepEqual([conclusion, basis], ["unchecked", "nothing"]);
+  assert.match(text, /Choose it with a button/);
+});
+
+test("a printed report has the address that was given, and every fact of a long list", async (t) => {
+  const more = Array.from({ length: 120 }, (_, at) => ({ ...REQUEST.facts[0], args: [`person-${1000 + at}`, 1] }));
+  const { publicUrl } = await daemon.publish({
+    runs: [["law_ask", { ...REQUEST, facts: [...REQUEST.facts, ...more] }]],
+  });
+  const page = await open(t, browser, ONLINE);
+  await giveAddress(page, publicUrl);
+  const paper = await print(page, daemon);
+  assert.ok(paper.sheets[0].replaceAll(" ", "").includes(publicUrl), paper.sheets[0]);
+  assert.ok(paper.text.includes("person-1119"));
 });
 
 test("the offline file shows and prints the whole verified document", async (t) => {

@@ -33,7 +33,9 @@ test("what is shown as verified comes from the verified bytes, and not from the 
   const page = await open(t, browser, publicUrl);
   const served = await page.$eval(".document", (it) => it.innerHTML);
   await page.$eval(".verdict p", (verdict) => (verdict.textContent = "The break is long enough."));
-  assert.doesNotMatch((await verifyPage(page)).text, /long enough/);
+  const { text } = await verifyPage(page, { isAltered: true });
+  assert.doesNotMatch(text, /long enough/);
+  assert.match(text, /showed other text before the check/);
   assert.equal(await page.$eval(".document", (it) => it.innerHTML), served);
 });
 
@@ -42,7 +44,7 @@ test("on a phone, the button and its result are on the first screen, whatever th
   const page = await open(t, browser, long.publicUrl, { viewport: PHONE });
   const bottomOf = (selector) => page.$eval(selector, (it) => it.getBoundingClientRect().bottom + globalThis.scrollY);
   assert.ok((await bottomOf("button.primary")) < PHONE.height / 2);
-  assert.equal(await page.$("header a[href$='/verify']"), null);
+  assert.equal(await page.$("header a[href*='/verify']"), null);
   await verifyPage(page);
   assert.ok((await bottomOf(".conclusion")) < PHONE.height);
 });
@@ -56,6 +58,11 @@ test("an edited download is false, and the page shows nothing of it any more", a
   assert.ok(!text.includes(QUESTION), text);
 });
 
+function drip(response) {
+  const timer = setInterval(() => response.write(" "), 100);
+  response.on("close", () => clearInterval(timer));
+}
+
 for (const [what, lies, words] of [
   [
     "a login page",
@@ -67,7 +74,8 @@ for (const [what, lies, words] of [
     { "/download": (it) => it.writeHead(301, { location: `${daemon.site}/keys` }).end() },
     /redirects to \S+\/keys/,
   ],
-  ["a status that hangs", { "/status": () => {} }, /sent nothing for 20 seconds/],
+  ["a status that hangs", { "/status": () => {} }, /next to nothing, for 20 seconds/],
+  ["a status that drips", { "/status": drip }, /next to nothing, for 20 seconds/],
   ["a broken connection", { "/keys": (response) => response.destroy() }, /There was no answer from/],
 ]) {
   test(`${what} means that it could not be checked`, async (t) => {

@@ -15,7 +15,8 @@ pytest_plugins = ["cluster_fixtures"]
 
 def bundle(node, document):
     with zipfile.ZipFile(io.BytesIO(node.request(f"{document.page}/download").body)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        # The note names the node that served it.
+        return {name: archive.read(name) for name in archive.namelist() if name != "README.txt"}
 
 
 def test_migrate_keeps_addresses_secrets_and_proofs(cluster, tmp_path):

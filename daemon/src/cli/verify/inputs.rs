@@ -13,7 +13,8 @@ use anyhow::{Context, Result};
 use crate::{bundled, files};
 
 pub fn read_trust(path: &Path) -> Result<TrustFile> {
-    TrustFile::parse(&files::bytes(path, TrustFile::MAX_BYTES)?).with_context(|| path.display().to_string())
+    let bytes = files::bytes(path, TrustFile::MAX_BYTES).context("--trust takes the publisher's keys file")?;
+    TrustFile::parse(&bytes).with_context(|| path.display().to_string())
 }
 
 /// The outer error is a path that cannot be opened. The inner one says why what is there is no usable bundle.

@@ -46,7 +46,7 @@ pub fn in_zip<R: Read + Seek>(mut file: R) -> Result<Zipped<R>, Finding> {
         if path.is_empty() || path.ends_with('/') {
             continue;
         }
-        let leaves = path.split('/').any(|part| matches!(part, "" | "." | "..")) || path.contains(char::is_control);
+        let leaves = path.split('/').any(|part| matches!(part, "" | "." | ".."));
         if leaves || entry.is_symlink() || sizes.contains_key(path) {
             unsafe_entry.get_or_insert_with(|| format!("{path:?}"));
         }

@@ -34,7 +34,7 @@ pub fn read(
     let answer = part(ANSWER, answer_limit)?;
     let envelope = part(ENVELOPE, SMALL)?;
     let key = part(KEY, SMALL)?;
-    let proof = String::from_utf8_lossy(&part(PROOF, SMALL)?).into_owned();
+    let proof = String::from_utf8_lossy(&part(PROOF, SMALL)?).replace("\r\n", "\n");
     let envelope = read_envelope(&envelope).map_err(|problem| Found::malformed(ENVELOPE, problem))?;
     let key = read_key(&key).ok_or_else(|| Found::malformed(KEY, "it is not an Ed25519 public key"))?;
 

@@ -22,7 +22,7 @@ pub struct Site<'a> {
 
 /// Makes the requests.
 pub trait Web {
-    /// Follows no redirect, and gives up once the site has sent nothing for [`Site::PATIENCE`].
+    /// Follows no redirect, and gives up once the site takes [`Site::PATIENCE`] over [`Site::PROGRESS`] bytes.
     fn get(&self, url: &str, limit: u64) -> Reply;
 }
 
@@ -40,6 +40,7 @@ pub enum Reply {
 
 impl Site<'_> {
     pub const PATIENCE: Duration = Duration::from_secs(20);
+    pub const PROGRESS: usize = 64 << 10;
 
     /// The page's bundle, or `None` when the site says that it is closed.
     pub(super) fn bundle(self, public_id: &str, answer_limit: u64) -> Result<Option<Bundle>, Finding> {

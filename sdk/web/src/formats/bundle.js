@@ -51,7 +51,7 @@ export function findBundle(source) {
 export function isClutter(path) {
   return path
     .split("/")
-    .some((name) => name.startsWith(".") || ["__MACOSX", "Thumbs.db", "desktop.ini"].includes(name));
+    .some((name) => name.startsWith(".") || ["__MACOSX", "Thumbs.db", "desktop.ini", "Icon\r"].includes(name));
 }
 
 /**
@@ -81,7 +81,7 @@ async function findInZip(zip) {
   for (const entry of entries) {
     const path = entry.name.replaceAll("\\", "/").replace(/^(\.\/)+/, "");
     if (path === "" || path.endsWith("/")) continue;
-    const leaves = path.split("/").some((part) => ["", ".", ".."].includes(part)) || /\p{Cc}/u.test(path);
+    const leaves = path.split("/").some((part) => ["", ".", ".."].includes(part));
     if (leaves || entry.isLink || listing.has(path)) unsafe ??= JSON.stringify(path);
     listing.set(path, entry);
   }
@@ -156,7 +156,7 @@ async function readParts(listing, root) {
     answer,
     envelope: await inPart("envelope.json", () => readEnvelope(parseJson(envelope))),
     key: await inPart("key.pem", () => parsePublicKey(lossyText(key))),
-    proof: lossyText(proof),
+    proof: lossyText(proof).replaceAll("\r\n", "\n"),
     artifacts: await readArtifacts(listing, root, answer),
   };
 }

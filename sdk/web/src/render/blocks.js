@@ -14,9 +14,11 @@ export class Blocks {
   /**
    * @param {Block[]} blocks
    * @param {Words} words
+   * @param {{ marksVerdicts: boolean }} style Whether a verdict's mark is put into words below it.
    */
-  constructor(blocks, words) {
+  constructor(blocks, words, { marksVerdicts }) {
     this.words = words;
+    this.marksVerdicts = marksVerdicts;
     const facts = blocks.flatMap((block) => (block.type === "facts" ? block.items : []));
     /** What the asker stated, in lower case. Reasoning that repeats it must not make it look checked. */
     this.stated = new Set(facts.map(({ text }) => text.toLowerCase()));
@@ -72,7 +74,7 @@ export class Blocks {
    * @param {Mark | null} mark
    */
   #verdict(text, mark) {
-    const test = mark && this.#ours(`p.test.${mark}`, this.words.say(`test.${mark}`));
+    const test = this.marksVerdicts && mark && this.#ours(`p.test.${mark}`, this.words.say(`test.${mark}`));
     return element("div.verdict", {}, theirs("p", text), test);
   }
 

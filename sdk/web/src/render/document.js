@@ -17,6 +17,9 @@ import { valueList } from "./value.js";
 /** The labels that the command line of release 0.1.0 made up, each before the calculation's number. */
 const MADE_UP_LABELS = ["Calculation", "Расчёт", "Berechnung"];
 
+/** The bundled plugins cut a longer list of facts short, and then only the request has them all. */
+const MOST_FACTS_IN_WORDS = 100;
+
 /**
  * @param {Verified} verified
  * @param {Words} words
@@ -62,23 +65,40 @@ class Layout {
     );
   }
 
-  /** Each calculation's verdicts, with a warning where notes qualify them. */
+  /** Each calculation's verdicts with the sentences that qualify them, such as the date of law, and a count of its notes. */
   #overview() {
     const items = this.views.map((view, index) => {
-      const blocks = view?.blocks ?? [];
-      const count = blocks.filter(({ type }) => type === "notice").length;
       const label = this.#label(index);
-      const name = label === null ? this.#numbered(index) : theirs("span", label, this.content.language);
+      const whose = `${this.words.say("document.label")}: `;
+      const name = label === null ? this.#numbered(index) : [whose, theirs("span", label, this.content.language)];
+
+      const layout = this.#blocks(index);
+      const leading = sortBlocks(view?.blocks ?? []).verdict;
+      const verdicts = leading.filter(({ type }) => type !== "notice").map((block) => layout.block(block));
+      const count = leading.length - verdicts.length;
       return element(
         "li",
         {},
         element("a", { href: `#calculation-${index + 1}` }, name),
-        blocks.flatMap((block) => (block.type === "verdict" ? [theirs("p", block.text, view?.language)] : [])),
-        count > 0 && element("p.note", {}, this.words.say("document.noticeCount", { count: String(count) })),
+        view && element("div", { lang: view.language }, verdicts),
+        count > 0 && element("p.notes", {}, this.words.say("document.noticeCount", { count: String(count) })),
       );
     });
     const title = this.words.say("document.overview");
-    return element("nav.overview", { "aria-label": title }, element("p.kicker", {}, title), element("ol", {}, items));
+    return element(
+      "nav.overview",
+      { "aria-label": title },
+      element("p.kicker", {}, title),
+      element("ol", {}, items),
+      this.#disclaimers(this.code.flat()).map((text) => element("p.note", {}, text)),
+    );
+  }
+
+  /** @param {number} index */
+  #blocks(index) {
+    // The plugin comes first. Each verdict of a bundled one is a sentence that says all that its mark does.
+    const marksVerdicts = this.code[index][0].provenance !== "bundled";
+    return new Blocks(this.views[index]?.blocks ?? [], this.words, { marksVerdicts });
   }
 
   /** @param {number} index */
@@ -86,7 +106,7 @@ class Layout {
     const calculation = this.content.calculations[index];
     const view = this.views[index];
     const { verdict, facts, reasoning } = sortBlocks(view?.blocks ?? []);
-    const layout = new Blocks(view?.blocks ?? [], this.words);
+    const layout = this.#blocks(index);
     const worded = (/** @type {Block[]} */ blocks) =>
       element(
         "div",
@@ -94,6 +114,7 @@ class Layout {
         blocks.map((block) => layout.block(block)),
       );
     const explanations = this.content.assistant.explanations?.filter((it) => it.calculationId === calculation.id) ?? [];
+    const factCount = facts.flatMap((block) => (block.type === "facts" ? block.items : [])).length;
     const isVerified = this.basis === "verified";
 
     return element(
@@ -114,7 +135,7 @@ class Layout {
         {},
         element("h3.kicker", {}, this.words.say("document.stated")),
         worded(facts),
-        this.#request(calculation, facts.length === 0),
+        this.#request(calculation, factCount === 0 || factCount > MOST_FACTS_IN_WORDS),
       ),
       reasoning.length > 0 &&
         element(
@@ -171,13 +192,20 @@ class Layout {
       // Only its hash tells code that no release bundled from any other of its name.
       provenance !== "bundled" && ` ${hash.slice(0, 23)}`,
     ]);
-    const disclaimers = new Set(code.flatMap(({ disclaimer }) => words.find(`disclaimer.${disclaimer}`) ?? []));
     return element(
       "div.attribution",
       {},
       element("p", {}, theirs("code", producer), named),
-      [...disclaimers].map((text) => element("p", {}, text)),
+      this.#disclaimers(code).map((text) => element("p", {}, text)),
     );
+  }
+
+  /**
+   * Each one once.
+   * @param {Code[]} code
+   */
+  #disclaimers(code) {
+    return [...new Set(code.flatMap(({ disclaimer }) => this.words.find(`disclaimer.${disclaimer}`) ?? []))];
   }
 
   /**

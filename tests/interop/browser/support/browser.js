@@ -68,6 +68,17 @@ export function drop(page, ...paths) {
   return startsOver(page, () => page.$eval("body", handOver, contentsOf(paths), "drop"));
 }
 
+/** Drops them as a file manager does, which only Chromium's driver can. */
+export async function drag(page, ...files) {
+  const devtools = await page.createCDPSession();
+  const data = { items: [], files, dragOperationsMask: 1 };
+  await startsOver(page, async () => {
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
+    }
+  });
+}
+
 export async function giveAddress(page, address) {
   await page.$eval("#address", (input, value) => (input.value = value), address);
   await startsOver(page, () => page.click("form.address button"));
@@ -75,9 +86,11 @@ export async function giveAddress(page, address) {
 }
 
 /** Presses the button of a published page. */
-export async function verifyPage(page) {
+export async function verifyPage(page, { isAltered = false } = {}) {
   await startsOver(page, () => page.click("#verifier button.primary"));
-  return report(page);
+  const shown = await report(page);
+  assert.equal((await page.$("[role=status] .banner")) !== null, isAltered, "whether it says that the page differed");
+  return shown;
 }
 
 /** Waits for the checks to end. `findings` holds the keys of the five, such as "intact signed …". */

@@ -1,13 +1,13 @@
-//! Calling a daemon, and reading a site's public routes.
+//! Calling a daemon.
+
+mod web;
 
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use answerd_document::verify::{Reply, Site, Web};
 use answerd_document::{Address, Digest};
 use answerd_storage::cluster::is_loopback;
-use reqwest::StatusCode;
 use reqwest::header::LOCATION;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -153,6 +153,10 @@ impl Client {
         };
         let request = self.token.iter().fold(request, |request, token| request.bearer_auth(token.0.trim()));
         let (mut response, mut bytes) = (request.send().await.map_err(unavailable)?, Vec::new());
+        if let Some(target) = redirect_of(&response) {
+            let problem = format!("it redirects to {target}; if you trust that site, repeat this there");
+            return Err(bad_reply(&problem).of_unknown_effect());
+        }
         while let Some(chunk) = response.chunk().await.map_err(unavailable)? {
             if (bytes.len() + chunk.len()) as u64 > limit {
                 return Err(bad_reply(&format!("it is over the limit of {limit} bytes")).of_unknown_effect());
@@ -163,34 +167,11 @@ impl Client {
     }
 }
 
-impl Web for Client {
-    fn get(&self, url: &str, limit: u64) -> Reply {
-        wait(read_public(self.agent.get(url), limit)).unwrap_or_else(|trouble| trouble)
-    }
-}
-
-async fn read_public(request: reqwest::RequestBuilder, limit: u64) -> Result<Reply, Reply> {
-    let mut response = patiently(request.send()).await?;
-    let location = response.headers().get(LOCATION).and_then(|target| response.url().join(target.to_str().ok()?).ok());
-    match (response.status(), location) {
-        (StatusCode::OK, _) => {}
-        (status, Some(target)) if status.is_redirection() => return Ok(Reply::Redirect(target.into())),
-        (status, _) => return Ok(Reply::Status(status.as_u16())),
-    }
-
-    let mut bytes = Vec::new();
-    while let Some(chunk) = patiently(response.chunk()).await? {
-        if (bytes.len() + chunk.len()) as u64 > limit {
-            return Ok(Reply::OverLimit);
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(Reply::Body(bytes))
-}
-
-async fn patiently<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Reply> {
-    let outcome = tokio::time::timeout(Site::PATIENCE, step).await.map_err(|_| Reply::Silent)?;
-    outcome.map_err(|error| Reply::Unreachable(anyhow::Error::from(error.without_url()).root_cause().to_string()))
+/// Where it redirects to, without any query.
+fn redirect_of(response: &reqwest::Response) -> Option<String> {
+    let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    let target = response.url().join(location.to_str().ok()?).ok()?;
+    Some(target[..url::Position::AfterPath].to_owned())
 }
 
 /// Commands do one thing at a time, so they simply wait.
