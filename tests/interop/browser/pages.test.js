@@ -155,7 +155,7 @@ test("the form revokes only with the right secret, which stays out of the addres
   assert.match(await submitRevocation(page, `${publicUrl}#calculation-1`, simple.revokeSecret), /Nothing was changed/);
   // The address is still in its field.
   assert.match(await submitRevocation(page, "", revokeSecret), /closed/);
-  assert.equal(page.url(), `${daemon.site}/revoke`);
+  assert.equal(page.url(), `${daemon.site}/revoke?language=en`);
   await page.goto(publicUrl);
   assert.equal(await textOf(page, "h1"), "This answer was revoked");
 });
