@@ -21,7 +21,7 @@ process.exitCode = differing === 0 ? 0 : 1;
 /** URL libraries differ on which foreign letters a host may have, and zip readers on why they refuse a broken zip. */
 function isLibrariesDifference(input, outcomes) {
   const place = String.fromCharCode(input[0]);
-  if (place === "a") return input.some((byte) => byte > 127);
+  if (place === "a") return input.some((byte) => byte > 127) || /xn--/i.test(input.toString());
   return (
     place === "z" &&
     outcomes.every((text) => /^intact +unknown +(It holds no signed|The file is cut short)/m.test(text))
