@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use answerd_document::typing::likely_cause;
 use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize, Serializer};
@@ -134,7 +135,7 @@ impl Default for Limits {
 impl Config {
     pub fn load(file: Option<&Path>) -> Result<Self> {
         let mut config = match file {
-            Some(path) => toml::from_str(&files::text(path)?).map_err(|error| located(path, &error))?,
+            Some(path) => read_file(path)?,
             None => Self::default(),
         };
         // A path in the file is relative to the file, so it means the same from every folder.
@@ -264,10 +265,21 @@ fn override_from_environment(setting: &mut Value, name: &str) {
     }
 }
 
-/// The library's own message quotes the line, which may hold a password.
-fn located(path: &Path, error: &toml::de::Error) -> anyhow::Error {
-    let place = error.to_string().lines().next().unwrap_or_default().replace("TOML parse error at ", "");
-    anyhow::anyhow!("{}, {place}: {}", path.display(), error.message())
+fn read_file(path: &Path) -> Result<Config> {
+    let text = files::text(path)?;
+    toml::from_str(&text).map_err(|error| {
+        // The library's whole message quotes the line, which may hold a password.
+        let place = error.to_string().lines().next().unwrap_or_default().replace("TOML parse error at ", "");
+        let problem = format!("{}, {place}: {}", path.display(), error.message());
+
+        // It marks a whole key or value, or the place where it expected something else.
+        let mut places = error.span().into_iter().flat_map(|span| span.start..=span.end);
+        let is_foreign = |&at: &usize| text.get(at..).is_some_and(|rest| !rest.starts_with(['#', '\'', '/']));
+        match places.find_map(|at| likely_cause(text.as_bytes(), Some(at).filter(is_foreign)?)) {
+            Some(cause) => anyhow::anyhow!("{problem}; {cause}"),
+            None => anyhow::Error::msg(problem),
+        }
+    })
 }
 
 /// A size prints rounded.

@@ -52,12 +52,15 @@ pub enum Code {
     Gone,
     ReplayMismatch,
     AlreadyPublished,
+    Conflict,
     TooLarge,
     AnswersTooLarge,
     RateLimited,
     Overloaded,
     StorageUnavailable,
     CallTimeout,
+    Damaged,
+    Internal,
     AnswersUnavailable,
     AnswersBadResponse,
     ServiceConfig,
@@ -104,20 +107,13 @@ pub struct Pending {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        use Code::{
-            AnswersBadResponse, AnswersUnavailable, CallTimeout, Overloaded, RateLimited, ServiceConfig,
-            StorageUnavailable,
-        };
-        let is_system = matches!(
-            code,
-            Overloaded | StorageUnavailable | CallTimeout | AnswersUnavailable | AnswersBadResponse | ServiceConfig
-        );
-        let wait = matches!(code, RateLimited | Overloaded | StorageUnavailable).then_some(1);
+        let is_system = code.status() >= 500 || code == Code::Conflict;
+        let wait = matches!(code, Code::RateLimited | Code::Overloaded | Code::StorageUnavailable).then_some(1);
         Self(Box::new(Details {
             code,
             message: crate::text::shortened(message.into(), 2000),
             fault: if is_system { Fault::System } else { Fault::Input },
-            retryable: wait.is_some() || code == CallTimeout,
+            retryable: wait.is_some() || matches!(code, Code::CallTimeout | Code::Conflict),
             effect: Effect::None,
             path: None,
             nearest: Vec::new(),
@@ -138,6 +134,15 @@ impl Error {
 
     pub fn overloaded() -> Self {
         Self::new(Code::Overloaded, "the server has too much work waiting; try again shortly")
+    }
+
+    pub fn conflict() -> Self {
+        Self::new(Code::Conflict, "something that the call rests on changed meanwhile; repeat it")
+    }
+
+    /// After a panic, whose message has gone to standard error.
+    pub fn internal() -> Self {
+        Self::new(Code::Internal, "answerd met a fault of its own; the operator's log has the details")
     }
 
     /// The machine failed a run or a compilation, which says nothing about the request or the plugin.
@@ -193,10 +198,11 @@ impl Code {
             Self::Unauthenticated => 401,
             Self::Forbidden | Self::ApprovalRequired => 403,
             Self::NotFound => 404,
-            Self::ReplayMismatch | Self::AlreadyPublished => 409,
+            Self::ReplayMismatch | Self::AlreadyPublished | Self::Conflict => 409,
             Self::Gone => 410,
             Self::TooLarge | Self::AnswersTooLarge => 413,
             Self::RateLimited => 429,
+            Self::Damaged | Self::Internal => 500,
             Self::AnswersUnavailable | Self::AnswersBadResponse | Self::ServiceConfig => 502,
             Self::Overloaded | Self::StorageUnavailable => 503,
             Self::CallTimeout => 504,
@@ -237,26 +243,42 @@ impl From<JsonError> for Error {
 impl From<storage::Error> for Error {
     fn from(error: storage::Error) -> Self {
         match error {
-            storage::Error::Busy | storage::Error::Conflict => Self::overloaded(),
-            storage::Error::OverQuota => Self::new(Code::AnswersTooLarge, error.to_string()),
-            _ => {
-                tracing::error!(%error, "storage failed");
-                match error {
-                    storage::Error::Unknown(_) => Self::new(
-                        Code::StorageUnavailable,
-                        "storage failed during the write; repeat the call, which is safe",
-                    )
-                    .of_unknown_effect(),
-                    _ => Self::new(Code::StorageUnavailable, "storage is unavailable; try again later"),
-                }
+            storage::Error::Busy => return Self::overloaded(),
+            storage::Error::Conflict => return Self::conflict(),
+            storage::Error::OverQuota => return Self::new(Code::AnswersTooLarge, error.to_string()),
+            _ => tracing::error!(%error, "storage failed"),
+        }
+        match error {
+            storage::Error::Damaged(_) => {
+                Self::new(Code::Damaged, "stored data is damaged; the operator can find it with `answerd check`")
             }
+            storage::Error::Unknown(_) => {
+                Self::new(Code::StorageUnavailable, "storage failed during the write; repeat the call, which is safe")
+                    .of_unknown_effect()
+            }
+            _ => Self::new(Code::StorageUnavailable, "storage is unavailable; try again later"),
         }
     }
 }
 
-/// A task ends early only when the daemon is stopping.
 impl From<tokio::task::JoinError> for Error {
-    fn from(_: tokio::task::JoinError) -> Self {
-        Self::overloaded().of_unknown_effect()
+    fn from(error: tokio::task::JoinError) -> Self {
+        let stopping = || Self::new(Code::Overloaded, "the server is stopping; try again shortly");
+        if error.is_panic() { Self::internal() } else { stopping() }.of_unknown_effect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_a_lost_race_and_damage_each_have_their_own_code() {
+        let panicked = Error::from(tokio::spawn(async { panic!("on purpose") }).await.unwrap_err());
+        let damaged = Error::from(storage::Error::Damaged(String::new()));
+        let raced = Error::from(storage::Error::Conflict);
+        assert_eq!((panicked.code(), panicked.0.retryable), (Code::Internal, false));
+        assert_eq!((damaged.code(), damaged.0.retryable), (Code::Damaged, false));
+        assert_eq!((raced.code(), raced.0.retryable), (Code::Conflict, true));
     }
 }

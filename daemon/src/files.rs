@@ -8,6 +8,7 @@ use answerd_document::archive::{Archive, ArchiveError, is_clutter};
 use answerd_document::{Invalid, json};
 use answerd_sandbox::PackageFiles;
 use anyhow::{Context, Result, anyhow};
+use flate2::bufread::GzDecoder;
 use serde_json::Value;
 
 use crate::error::Error;
@@ -59,7 +60,7 @@ pub fn unpack(bytes: &[u8], limit: u64) -> Option<Result<Archive, ArchiveError>>
     if bytes.starts_with(b"PK") {
         Some(Archive::from_zip(bytes, limit))
     } else if bytes.starts_with(&[0x1f, 0x8b]) {
-        Some(untar(flate2::read::GzDecoder::new(bytes), limit))
+        Some(untar(GzipMembers(GzDecoder::new(bytes)), limit))
     } else {
         (bytes.get(257..262) == Some(b"ustar")).then(|| untar(bytes, limit))
     }
@@ -89,7 +90,11 @@ fn untar(stream: impl Read, limit: u64) -> Result<Archive, ArchiveError> {
         Invalid(format!("it is not a sound tar archive within the limit of {limit} bytes: {error}"))
     };
     // Headers and files that are passed over are unpacked too, so the stream itself is bounded.
-    let (mut tar, mut archive) = (tar::Archive::new(stream.take(limit + (64 << 20))), Archive::new(limit));
+    let mut tar = tar::Archive::new(stream.take(limit + (64 << 20)));
+    // It then reads on to the end, where a gzip checksum is, and where another archive may have been appended.
+    tar.set_ignore_zeros(true);
+
+    let mut archive = Archive::new(limit);
     for entry in tar.entries().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
         let (name, kind) = (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.header().entry_type());
@@ -101,5 +106,24 @@ fn untar(stream: impl Read, limit: u64) -> Result<Archive, ArchiveError> {
             return Err(Archive::link(&name));
         }
     }
+    if tar.into_inner().limit() == 0 {
+        return Err(ArchiveError::TooLarge(limit));
+    }
     Ok(archive)
+}
+
+/// Every member of a gzip file. The library's reader of several refuses the zeros with which some tars pad the last.
+struct GzipMembers<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for GzipMembers<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            let count = self.0.read(buffer)?;
+            let rest = *self.0.get_ref();
+            if count > 0 || buffer.is_empty() || rest.iter().all(|&byte| byte == 0) {
+                return Ok(count);
+            }
+            self.0 = GzDecoder::new(rest);
+        }
+    }
 }

@@ -40,6 +40,8 @@ impl TryFrom<String> for Schedule {
         }
         let expressions = match fields[..] {
             ["off"] => Vec::new(),
+            ["@midnight"] => vec!["@daily".to_owned()],
+            ["@annually"] => vec!["@yearly".to_owned()],
             [word] => vec![word.to_owned()],
             [second, minute, hour, day, month, weekday] => {
                 let names = weekday_names(weekday).ok_or_else(unfit)?;
@@ -54,7 +56,11 @@ impl TryFrom<String> for Schedule {
         };
         let alternatives =
             expressions.iter().map(|expression| expression.parse().map_err(|_| unfit())).collect::<Result<_, _>>()?;
-        Ok(Self { text, alternatives })
+        let schedule = Self { text, alternatives };
+        if !expressions.is_empty() && schedule.next_after(Instant::default()).is_none() {
+            return Err(format!("{:?} is never due, so nothing would be erased", schedule.text));
+        }
+        Ok(schedule)
     }
 }
 
@@ -112,8 +118,14 @@ mod tests {
     }
 
     #[test]
+    fn the_words_of_cron_are_known() {
+        assert_eq!(runs("@midnight", 2), ["02T00", "03T00"]);
+        assert_eq!(runs("@annually", 1), ["01T00"]);
+    }
+
+    #[test]
     fn a_mistake_is_refused() {
-        for text in ["", "* * * *", "0 3 * * 8", "61 * * * *", "0 3 * * 5-1", "0 3 * * */0"] {
+        for text in ["", "* * * *", "0 3 * * 8", "61 * * * *", "0 3 * * 5-1", "0 3 * * */0", "0 0 31 2 *"] {
             assert!(Schedule::try_from(text.to_owned()).is_err(), "{text}");
         }
     }

@@ -33,6 +33,11 @@ pub trait Ledger: Events {
     /// The outer error concerns them all.
     async fn append(&self, events: Vec<(Event, Guard)>) -> Result<Vec<Result<()>>>;
 
+    /// Fails if an append that opens something would fail now.
+    async fn check_writable(&self) -> Result<()> {
+        self.append(Vec::new()).await.map(drop)
+    }
+
     async fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>>;
 
     async fn get_many(&self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>>;

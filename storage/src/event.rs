@@ -137,6 +137,7 @@ pub enum Scope {
     Prepare,
     Publish,
     Admin,
+    Metrics,
 }
 
 /// Whose word lets a token publish.

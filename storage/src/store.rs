@@ -187,6 +187,14 @@ impl Store {
         Ok(files)
     }
 
+    /// Tries the log and the files as a prepare would, and leaves nothing behind.
+    pub async fn check_writable(&self) -> Result<()> {
+        self.ledger.check_writable().await?;
+        // Random bytes, so that it is nobody's artifact and two replicas do not meet.
+        let probe = self.put_artifact(&crate::random::<32>()).await?;
+        self.blobs.delete(vec![Blob::Artifact(probe)]).await
+    }
+
     /// Whether this is a backup, a copy that was cut short, or a store that has moved. Serving it could fork the log.
     pub async fn is_copy(&self) -> Result<bool> {
         Ok(self.blobs.get(Blob::Artifact(COPY_MARK)).await?.is_some())

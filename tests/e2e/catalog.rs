@@ -52,9 +52,54 @@ fn publishing_an_answer_does_not_publish_its_package() {
 
     let publication = daemon.publish("law_ask", &drives("speed"));
     daemon.write("speed/speed.rules", rules(1, 70));
-    daemon.cli(&["corpus", "add", "speed", "--share"]).says(0, "in the place of speed@1");
+    daemon.cli(&["corpus", "add", "speed", "--share"]).says(1, "is installed with other content");
+    daemon.cli(&["corpus", "add", "speed", "--share", "--replace"]).says(0, "in the place of speed@1");
     daemon.verify(&publication).says(3, "add it to this check");
     daemon.verify(&daemon.publish("law_ask", &drives("speed"))).ok();
+}
+
+#[test]
+fn sharing_stays_until_it_is_taken_back() {
+    let daemon = Daemon::start();
+    Probe::default().add(&daemon, &["--share"]).ok();
+    let first = daemon.publish("probe", &does('g'));
+    Probe::default().add(&daemon, &[]).ok();
+    daemon.verify(&first).ok();
+
+    let upgrade = Probe::default().set("", "version", json!("2"));
+    upgrade.add(&daemon, &[]).ok();
+    let second = daemon.publish("probe", &does('g'));
+    daemon.verify(&second).ok();
+    upgrade.add(&daemon, &["--no-share"]).says(0, "not shared");
+    daemon.verify(&second).says(3, "add it to this check");
+
+    daemon.cli(&["corpus", "add", "--share", &daemon.write("speed.rules", rules(1, 50))]).ok();
+    daemon.cli(&["corpus", "add", &daemon.write("speed.rules", rules(2, 50))]).says(0, "speed@2 (shared");
+}
+
+#[test]
+fn what_replaces_something_bundled_is_not_shared_unasked() {
+    let daemon = Daemon::start();
+    copy_tree(&checkout().join("corpus/kz-labour-code"), &daemon.file("changed"));
+    daemon.write("changed/notes.txt", "our own notes");
+    daemon.cli(&["corpus", "add", "changed", "--replace"]).says(0, "(not shared");
+}
+
+#[test]
+fn a_gzipped_tar_is_read_whole_or_refused() {
+    let daemon = Daemon::start();
+    let file = |name: &str, text: &str| tar(&[(name, tar::EntryType::Regular, text.as_bytes())]);
+    let add = |archive: Vec<u8>| daemon.cli(&["corpus", "add", &daemon.write("package.tar.gz", archive)]);
+
+    let mut rotten = file("speed.rules", &rules(1, 50));
+    let checksum = rotten.len() - 8;
+    rotten[checksum] ^= 1;
+    add(rotten).says(1, "checksum");
+
+    let whole = rules(1, 50);
+    let (declarations, rule) = whole.rsplit_once('\n').unwrap();
+    add([file("a.rules", declarations), file("b.rules", rule), vec![0; 1000]].concat()).ok();
+    assert_eq!(daemon.tool("law_ask", &drives("speed"))["answer"]["truthStatus"], "TRUE_ONLY");
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn files_saved_on_windows_read_like_clean_ones() {
     let mut outputs = Vec::new();
     for (request, rules) in saved(&request).into_iter().zip(saved(rules)) {
         daemon.write("tiny/tiny.rules", rules);
-        daemon.cli(&["corpus", "add", "tiny"]).ok();
+        daemon.cli(&["corpus", "add", "tiny", "--replace"]).ok();
         outputs.push((
             daemon.cli(&["ask", &daemon.write("request.json", request), "--json"]).ok().out,
             daemon.cli(&["ask", "tiny.json"]).ok().out,

@@ -4,6 +4,7 @@ mod arxo;
 mod authoring;
 mod catalog;
 mod corpus;
+mod defaults;
 mod docs;
 mod fixtures;
 mod flow;

@@ -242,7 +242,7 @@ fn the_most_detailed_log_holds_no_secret_and_no_case_data() {
     daemon.call("law_ask", &json!({"marker-field": 1})).refused(400, "INVALID_INPUT");
     daemon.revoke(&Publication { secret: "marker-secret".into(), ..publication.clone() }).refused(404, "NOT_FOUND");
     std::fs::write(daemon.data.join("bodies").join(&publication.preparation), "damaged").unwrap();
-    daemon.get(&publication.routes()[1]).refused(503, "STORAGE_UNAVAILABLE");
+    daemon.get(&publication.routes()[1]).refused(500, "DAMAGED");
     daemon.revoke(&publication).ok();
     daemon.stop();
     let log = daemon.output();

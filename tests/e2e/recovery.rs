@@ -39,7 +39,7 @@ fn damage_is_found_and_never_served() {
     checked.says(1, "with 2 problems");
 
     daemon.restart();
-    assert!(damaged.routes().iter().all(|route| daemon.get(route).status == 503));
+    assert!(damaged.routes().iter().all(|route| daemon.get(route).status == 500));
     daemon.verify(&sound).ok();
     daemon.revoke(&damaged).ok();
     daemon.stop();
@@ -100,6 +100,7 @@ fn a_restore_alone_starts_a_new_log_and_reopens_nothing_by_itself() {
     }
     restored.call("law_publish_answer", &json!({"preparationId": draft["preparationId"]})).refused(410, "GONE");
 
+    restored.get("/readyz").refused(503, "STORAGE_UNAVAILABLE");
     restored.cli(&["release", "--all"]).says(2, "--mirror");
     assert!(has(
         &restored.cli(&["release", "--all", "--mirror", &mirror, "--json"]).ok().json(),
@@ -132,6 +133,6 @@ fn a_restore_with_the_newer_log_goes_on_as_the_same_log() {
     ran.says(1, &format!("the body of {} is missing", published_later.preparation));
     restored.restart();
     assert_eq!(restored.get("/log/checkpoint").body, checkpoint);
-    assert_eq!([&standing, &revoked_later, &published_later].map(|it| restored.get(&it.page).status), [200, 410, 503]);
+    assert_eq!([&standing, &revoked_later, &published_later].map(|it| restored.get(&it.page).status), [200, 410, 500]);
     assert!(!restored.data.join("bodies").join(&revoked_later.preparation).exists());
 }

@@ -19,7 +19,7 @@ use crate::error::{Code, Error};
 use crate::keys::Secret;
 use crate::lifecycle::{Prepared, Published};
 use crate::runner::Runner;
-use crate::tools::{self, Asker, Listed, Revoked, Root};
+use crate::tools::{self, Asker, Discarded, Listed, Revoked, Root};
 use crate::{bundled, files, text};
 
 /// Ask a question from a JSON file, and print the answer
@@ -79,6 +79,7 @@ pub struct Prepare {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  answerd discard prep_…")]
 pub struct Discard {
+    /// Or the preview's link
     preparation_id: String,
 }
 
@@ -238,10 +239,13 @@ impl Prepare {
 
 impl Discard {
     pub fn run(self, context: &Context) -> Result<()> {
-        let reply: Value =
-            context.daemon(true)?.tool("law_discard_preparation", &json!({"preparationId": self.preparation_id}))?;
-        context.out.print(&reply, |out| _ = out.line("Discarded: the preview is closed, and its content erased."))
+        let arguments = json!({"preparationId": self.preparation_id});
+        print_discarded(context, &context.daemon(true)?.tool("law_discard_preparation", &arguments)?)
     }
+}
+
+pub fn print_discarded(context: &Context, discarded: &Discarded) -> Result<()> {
+    context.out.print(discarded, |out| _ = out.line("Discarded: the preview is closed, and its content erased."))
 }
 
 impl Publish {

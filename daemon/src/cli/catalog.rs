@@ -71,12 +71,22 @@ pub enum Corpus {
 
 #[derive(clap::Args)]
 pub struct Terms {
-    /// Let bundles carry it, so that anyone with a page's address gets it and can re-execute
+    /// Let bundles carry it, so that anyone with a page's address gets it and can re-execute. Later versions stay
+    /// shared
     #[arg(long)]
     share: bool,
-    /// Let it take the place of the bundled one with its name
+    /// Keep it out of bundles, also of pages that are published already
+    #[arg(long, conflicts_with = "share")]
+    no_share: bool,
+    /// Let it take the place of the bundled one with its name, or of other content under its version
     #[arg(long)]
     replace: bool,
+}
+
+impl Terms {
+    fn install(self, kind: Kind, plugin: Option<String>) -> Install {
+        Install { kind, share: (self.share || self.no_share).then_some(self.share), replace: self.replace, plugin }
+    }
 }
 
 impl Plugin {
@@ -93,12 +103,7 @@ impl Plugin {
             Self::Test { path } => tokio::task::block_in_place(|| author::test_plugin(context, &path)),
             Self::Add { path, terms } => {
                 let wasm = author::module(&path, context.config.limits.plugin.0)?;
-                install(
-                    context,
-                    Install { kind: Kind::Plugin, share: terms.share, replace: terms.replace, plugin: None },
-                    vec![(path, wasm)],
-                )
-                .await
+                install(context, terms.install(Kind::Plugin, None), vec![(path, wasm)]).await
             }
             Self::List => list(context, Kind::Plugin).await,
             Self::Remove { name } => remove(context, Kind::Plugin, name).await,
@@ -115,12 +120,7 @@ impl Corpus {
                     Ok((path, write_zip(files.iter().map(|(name, bytes)| (&**name, &bytes[..])))))
                 };
                 let uploads = paths.into_iter().map(pack).collect::<Result<_>>()?;
-                install(
-                    context,
-                    Install { kind: Kind::Package, share: terms.share, replace: terms.replace, plugin },
-                    uploads,
-                )
-                .await
+                install(context, terms.install(Kind::Package, plugin), uploads).await
             }
             Self::Test { path, extras } => {
                 tokio::task::block_in_place(|| author::test_package(context, &path, &extras))

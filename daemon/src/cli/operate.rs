@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use answerd_document::TrustFile;
 use answerd_document::tlog::LeafKind;
 use answerd_storage::{Approval, PreparationId, Reason, Scope};
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use bytesize::ByteSize;
 use serde_json::Value;
 
+use super::answers::{print_discarded, print_revoked};
 use super::audit::Mirror;
-use super::output::{Lines, Output, UNSURE};
+use super::output::{Lines, Output, UNSURE, usage};
 use super::{Context, named};
-use crate::operator::{Command, ListedToken, NewToken, Waiting};
-use crate::text::name_of;
+use crate::operator::{Command, ListedToken, NewToken, TakenDown, Waiting};
+use crate::text::{inert, name_of};
 
 /// Show the publications that wait for a person, or approve one
 #[derive(clap::Args)]
@@ -22,16 +23,16 @@ use crate::text::name_of;
 pub struct Approve {
     /// Approve this one, on the terms that are shown. Its owner then repeats the publish
     preparation_id: Option<PreparationId>,
-    /// Do not ask on a terminal
+    /// Approve without being asked. It is needed where there is no terminal
     #[arg(long, short)]
     yes: bool,
 }
 
-/// Revoke a publication without its secret
+/// Close a page or a preview of any token, and erase it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  answerd takedown PUBLIC_ID --reason privacy")]
 pub struct Takedown {
-    /// Or the page's address
+    /// Or a preparation's id, or the link of either
     public_id: String,
     /// legal, privacy, abuse, error, owner-request or other. The signed status shows it
     #[arg(long, value_name = "CODE", value_parser = named::<Reason>)]
@@ -60,7 +61,7 @@ pub enum Token {
     #[command(after_help = "Example:\n  answerd token create assistant --scope ask,prepare,publish")]
     Create {
         name: String,
-        /// Any of ask, prepare, publish and admin
+        /// Any of ask, prepare, publish, metrics and admin
         #[arg(long, required = true, value_delimiter = ',', value_parser = named::<Scope>)]
         scope: Vec<Scope>,
         /// Who approves its publications: operator, client (also the MCP client's user) or none
@@ -119,7 +120,13 @@ impl Approve {
         if !context.out.json {
             Output { json: false }.print(&(), show)?;
         }
-        if !self.yes && std::io::stdin().is_terminal() {
+        if !self.yes {
+            if !std::io::stdin().is_terminal() {
+                return Err(usage(anyhow!("not approved: there is no terminal on which to ask you; give --yes")));
+            }
+            if context.out.json {
+                writeln!(std::io::stderr(), "{}", inert(&waiting[0].pending.terms_in_words()))?;
+            }
             write!(std::io::stderr(), "Approve it? [y/N] ")?;
             let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
             ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "not approved");
@@ -138,10 +145,10 @@ fn describe(out: &mut Lines, Waiting { caller, pending }: &Waiting) {
 
 impl Takedown {
     pub async fn run(self, context: &Context) -> Result<()> {
-        super::answers::print_revoked(
-            context,
-            &context.operate(Command::Takedown { public_id: self.public_id, reason: self.reason }).await?,
-        )
+        match context.operate(Command::Takedown { public_id: self.public_id, reason: self.reason }).await? {
+            TakenDown::Page(revoked) => print_revoked(context, &revoked),
+            TakenDown::Preview(discarded) => print_discarded(context, &discarded),
+        }
     }
 }
 

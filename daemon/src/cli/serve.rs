@@ -58,9 +58,9 @@ pub struct Serve {
 pub struct Mcp {
     #[command(flatten)]
     extras: Extras,
-    /// The folder from which file arguments may be read
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    root: PathBuf,
+    /// The folder from which file arguments may be read [default: no file is read]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
 }
 
 impl Serve {
@@ -117,7 +117,7 @@ impl Mcp {
         serve_stdio(Local {
             catalog,
             runner,
-            root: Root::new(&self.root)?,
+            root: self.root.as_deref().map(Root::new).transpose()?.unwrap_or_default(),
             daemon: Client::from_environment(true),
             config,
         })

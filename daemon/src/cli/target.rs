@@ -98,11 +98,12 @@ impl Operator {
             Self::Store(service) => return Ok(service.install(install, bytes).await?),
         };
         let fields = [
-            ("kind", crate::text::name_of(&install.kind)),
-            ("share", install.share.to_string()),
-            ("replace", install.replace.to_string()),
+            ("kind", Some(crate::text::name_of(&install.kind))),
+            ("share", install.share.map(|share| share.to_string())),
+            ("replace", Some(install.replace.to_string())),
+            ("plugin", install.plugin.clone()),
         ];
-        let fields = fields.into_iter().chain(install.plugin.clone().map(|name| ("plugin", name)));
+        let fields = fields.into_iter().filter_map(|(name, value)| Some((name, value?)));
         let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
         Ok(daemon.post(&format!("/v1/admin/install?{query}"), bytes.to_vec())?)
     }

@@ -55,8 +55,9 @@ impl Client {
         Ok(Self { agent, base: url[..url::Position::AfterPath].trim_end_matches('/').to_owned(), token })
     }
 
+    /// An empty address counts, so that it is an error and does not lead to another daemon.
     pub fn is_in_environment() -> bool {
-        variable(URL).is_some()
+        std::env::var_os(URL).is_some()
     }
 
     pub fn from_environment(needs_token: bool) -> Result<Self> {
@@ -80,7 +81,10 @@ impl Client {
             return Ok(None);
         }
         // A token in the environment is the one that its owner meant to use.
-        let token = variable(TOKEN).or_else(|| std::fs::read_to_string(folder.join(ADMIN_TOKEN_FILE)).ok());
+        let token = match std::env::var_os(TOKEN) {
+            Some(_) => Some(variable(TOKEN).ok_or_else(empty_token)?),
+            None => std::fs::read_to_string(folder.join(ADMIN_TOKEN_FILE)).ok(),
+        };
         Self::new(&address, token.map(Secret)).map(Some)
     }
 
@@ -186,6 +190,10 @@ fn error_in(status: u16, body: &[u8]) -> Result<Error> {
 
 fn bad_reply(problem: &str) -> Error {
     Error::new(Code::AnswersBadResponse, format!("the reply is not an answerd's: {problem}"))
+}
+
+fn empty_token() -> Error {
+    Error::new(Code::AnswersUnavailable, format!("{TOKEN} is empty; give it a token, or unset it to act as admin"))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use axum::extract::{Path, Query};
 use axum::http::HeaderMap;
 use axum::response::Response;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::body::{SMALL, discard};
 use super::{Front, State, bearer, json, typed};
@@ -114,13 +114,8 @@ pub async fn install(
 }
 
 pub async fn metrics(front: State, headers: HeaderMap) -> Result<Response> {
-    front.service.authenticate(bearer(&headers).as_ref()).await?.require(Scope::Admin)?;
+    front.service.authenticate(bearer(&headers).as_ref()).await?.require(Scope::Metrics)?;
     Ok(typed("application/openmetrics-text; version=1.0.0; charset=utf-8", METRICS.render(&front.service).await?))
-}
-
-pub async fn health(front: State) -> Result<Response> {
-    front.service.store.head().await?;
-    Ok(json(&json!({"status": "ok"})))
 }
 
 impl Front {

@@ -4,6 +4,7 @@ mod api;
 mod body;
 mod closed;
 mod documents;
+mod health;
 mod links;
 mod log;
 mod mcp;
@@ -47,6 +48,7 @@ pub struct Front {
     /// Bundles that may be built at once.
     downloads: Semaphore,
     mcp: mcp::Endpoints,
+    writable: health::Writable,
     /// The content security policy of every page but `/verify`.
     policy: HeaderValue,
     /// That of `/verify`, which may ask the site of any address that the reader gives.
@@ -96,6 +98,7 @@ fn routes(service: Arc<Service>) -> Routes {
         uploads: Arc::new(Semaphore::new(body::budget(&service.config.limits))),
         downloads: Semaphore::new(2),
         mcp: mcp::Endpoints::new(&service),
+        writable: health::Writable::default(),
         policy: policy(""),
         verifier_policy: policy(&format!(" {ANY_SITE}")),
         service,
@@ -122,7 +125,8 @@ fn routes(service: Arc<Service>) -> Routes {
         ("/v1/admin/install", post(api::install)),
         ("/internal/mcp/call", post(api::mcp_call)),
         ("/mcp", any(mcp::handle)),
-        ("/healthz", get(api::health)),
+        ("/healthz", get(health::alive)),
+        ("/readyz", get(health::ready)),
         ("/metrics", get(api::metrics)),
         ("/openapi.json", get(openapi::serve)),
     ];

@@ -7,15 +7,16 @@ use super::State;
 use crate::error::{Error, Result};
 use crate::tools::{self, Tool};
 
-const ERRORS: [(&str, &str); 10] = [
+const ERRORS: [(&str, &str); 11] = [
     ("400", "INVALID_INPUT, FACT_ERROR or CORPUS_EMPTY"),
     ("401", "UNAUTHENTICATED"),
     ("403", "FORBIDDEN or APPROVAL_REQUIRED"),
     ("404", "NOT_FOUND"),
-    ("409", "REPLAY_MISMATCH or ALREADY_PUBLISHED"),
+    ("409", "REPLAY_MISMATCH, ALREADY_PUBLISHED or CONFLICT"),
     ("410", "GONE"),
     ("413", "TOO_LARGE or ANSWERS_TOO_LARGE"),
     ("429", "RATE_LIMITED"),
+    ("500", "DAMAGED or INTERNAL"),
     ("503", "OVERLOADED or STORAGE_UNAVAILABLE"),
     ("504", "CALL_TIMEOUT"),
 ];
@@ -44,6 +45,7 @@ pub async fn serve(front: State, headers: axum::http::HeaderMap) -> Result<Respo
         ("/keys", "The trust file", "application/json"),
         ("/log/checkpoint", "The log's signed checkpoint", "text/plain"),
         ("/healthz", "Whether the store answers", "application/json"),
+        ("/readyz", "Whether it can serve, sign and write", "application/json"),
     ];
     paths.extend(reads.map(|(path, summary, kind)| (path.to_owned(), json!({"get": read(path, summary, kind)}))));
     let errors: Map<_, _> = ERRORS

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use answerd_document::{Address, NoAddress, State};
+use answerd_document::{Address, Digest, NoAddress, State};
 use answerd_render::Words;
-use answerd_storage::{CallerId, Change, PreparationId, PublicId, Reason, Record};
+use answerd_storage::{Change, PreparationId, PublicId, Reason, Record, Scope};
 
 use super::decide::{self, Phase};
-use super::{ATTEMPTS, appended};
+use super::{ATTEMPTS, appended, no_preparation};
 use crate::error::{Code, Error, Result};
 use crate::keys::Secret;
 use crate::service::{Service, now};
+use crate::tools::Caller;
 
 impl Service {
-    pub async fn discard(self: &Arc<Self>, caller: CallerId, id: &str) -> Result<PreparationId> {
-        let id = self.own_record(caller, id).await?.id;
+    /// `named` is the preparation's id or its preview's link. An admin may discard anyone's.
+    pub async fn discard(self: &Arc<Self>, caller: &Caller, named: &str) -> Result<PreparationId> {
+        let may_discard = |record: &Record| record.caller == caller.id || caller.scopes.contains(&Scope::Admin);
+        let id = self.preparation_named(named).await?.filter(may_discard).ok_or_else(no_preparation)?.id;
         self.close(id, decide::discard).await.map(|_| id)
     }
 
@@ -28,12 +31,30 @@ impl Service {
         Ok((id, if dry_run { state(&record) } else { self.withdraw(record.id, None).await? }))
     }
 
-    /// The operator's revoke, which needs no secret.
-    pub async fn take_down(self: &Arc<Self>, id: &str, reason: Reason) -> Result<(PublicId, State)> {
-        let unknown = || Error::new(Code::NotFound, "no publication has this id");
-        let id = read_public_id(id)?;
-        let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
-        Ok((id, self.withdraw(record.id, Some(reason)).await?))
+    /// The operator's way to close anything, named by a page's or a preview's link or id. Gives the closed record.
+    pub async fn take_down(self: &Arc<Self>, named: &str, reason: Reason) -> Result<Record> {
+        let record = match self.preparation_named(named).await? {
+            Some(record) => Some(record),
+            None => self.store.published_at(read_public_id(named)?).await?,
+        };
+        let id = record.ok_or_else(|| Error::new(Code::NotFound, "no publication of this daemon has this id"))?.id;
+
+        // Its owner may publish it at this very moment.
+        let close = move |record: &Record| match decide::phase(record, now()) {
+            Phase::Prepared => decide::discard(record),
+            Phase::Published => Ok(Some(Change::Revoked { id, reason: Some(reason) })),
+            _ => Ok(decide::overdue(record, now())),
+        };
+        self.close(id, close).await
+    }
+
+    async fn preparation_named(&self, named: &str) -> Result<Option<Record>> {
+        if let Ok(id) = named.trim().parse() {
+            return Ok(self.store.record(id).await?);
+        }
+        let Some((_, rest)) = named.rsplit_once("/p/") else { return Ok(None) };
+        let token = rest.split(|letter: char| !letter.is_ascii_hexdigit()).next().unwrap_or_default();
+        Ok(self.store.previewed_by(Digest::of(token)).await?)
     }
 
     pub async fn withdraw(self: &Arc<Self>, id: PreparationId, reason: Option<Reason>) -> Result<State> {
@@ -68,7 +89,7 @@ impl Service {
                     }
                 }
             }
-            Err(Error::overloaded())
+            Err(Error::conflict())
         };
         tokio::spawn(work).await?
     }

@@ -65,9 +65,12 @@ impl Service {
             Ok(id) => self.store.record(id).await?,
             Err(_) => None,
         };
-        let unknown = || Error::new(Code::NotFound, "you have no preparation with this id").at("preparationId");
-        record.filter(|record| record.caller == caller).ok_or_else(unknown)
+        record.filter(|record| record.caller == caller).ok_or_else(no_preparation)
     }
+}
+
+fn no_preparation() -> Error {
+    Error::new(Code::NotFound, "you have no preparation with this id").at("preparationId")
 }
 
 /// Whether the event was appended. If not, another came first, and the command must be decided again.

@@ -72,7 +72,7 @@ impl Service {
                 }
             }
         }
-        Err(Error::overloaded())
+        Err(Error::conflict())
     }
 
     pub fn public_url(&self, id: PublicId) -> String {

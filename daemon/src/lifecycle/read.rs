@@ -84,7 +84,7 @@ impl Service {
             None => {
                 let active = self.signer().await?;
                 if active.key.verifying_key() != public_key(signer)? {
-                    return Err(Error::overloaded().into());
+                    return Err(Error::conflict().into());
                 }
                 active.checkpoint(&self.store).await?
             }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use answerd_document::archive::ArchiveError;
-use answerd_document::{Digest, FileList};
+use answerd_document::{Digest, FileList, PinnedPlugin};
+use answerd_plugin::abi::PackageInfo;
 use answerd_storage::{self as storage, Change, InstalledPackage, InstalledPlugin, Registry};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -26,10 +27,9 @@ pub enum Kind {
 #[serde(deny_unknown_fields)]
 pub struct Install {
     pub kind: Kind,
-    /// Bundles may carry it.
-    #[serde(default)]
-    pub share: bool,
-    /// It may take the place of something bundled.
+    /// Whether bundles may carry it. By default it is shared if the one before it was.
+    pub share: Option<bool>,
+    /// It may take the place of something bundled, or of other bytes under its own version.
     #[serde(default)]
     pub replace: bool,
     /// The plugin that a package is for.
@@ -61,6 +61,39 @@ impl Install {
     pub fn is_plugin(&self) -> bool {
         self.kind == Kind::Plugin
     }
+
+    /// What it takes the place of, if it may.
+    fn displaced<'a>(
+        &self,
+        before: &'a [Installed],
+        name: &str,
+        version: &str,
+        hash: Digest,
+    ) -> Result<Option<&'a Installed>> {
+        let has_its_place = |it: &&Installed| it.name == name && (self.is_plugin() || it.version == version);
+        let Some(old) = before.iter().find(has_its_place).filter(|it| it.hash != hash) else { return Ok(None) };
+        let advice = if old.bundled {
+            "is bundled with answerd; rename yours"
+        } else if old.version == version {
+            "is installed with other content; give yours a new version"
+        } else {
+            return Ok(Some(old));
+        };
+        if !self.replace {
+            return Err(Error::invalid(format!(
+                "{name}@{} {advice}, or give --replace to take its place",
+                old.version
+            )));
+        }
+        Ok(Some(old))
+    }
+
+    /// That something bundled is shared says nothing about the operator's own code in its place.
+    fn shares(&self, before: &[Installed], name: &str, hash: Digest) -> bool {
+        let same = before.iter().find(|it| it.hash == hash);
+        let earlier = same.or_else(|| before.iter().rfind(|it| it.name == name && !it.bundled));
+        is_bundled(hash) || self.share.unwrap_or(earlier.is_some_and(|it| it.shared))
+    }
 }
 
 impl Service {
@@ -68,54 +101,28 @@ impl Service {
         let _only_change = self.store.ledger().lock_artifacts().await?;
         let registry = self.store.registry().await?;
         let mut catalog = Catalog::clone(&*self.catalog(&registry).await?);
-        let (name, version, hash, change, files) = if install.is_plugin() {
-            let pin = block_in_place(|| catalog.add_plugin(&self.sandbox, bytes))?.pin();
-            let plugin = InstalledPlugin {
-                bundled: is_bundled(pin.hash),
-                name: pin.name.clone(),
-                version: pin.version.clone(),
-                hash: pin.hash,
-            };
-            (
-                pin.name,
-                pin.version,
-                pin.hash,
-                Change::PluginAdded { shared: install.share || plugin.bundled, plugin },
-                None,
-            )
-        } else {
-            let package =
-                block_in_place(|| catalog.add_package(Arc::new(self.unpack(bytes)?), install.plugin.as_deref()))?;
-            let (name, version, hash) = (package.info.name.clone(), package.info.version.clone(), package.hash);
-            let installed = InstalledPackage {
-                name: name.clone(),
-                version: version.clone(),
-                hash,
-                plugin: package.plugin.pin().name,
-                bundled: is_bundled(hash),
-            };
-            (
-                name,
-                version,
-                hash,
-                Change::PackageAdded { shared: install.share || installed.bundled, package: installed },
-                Some(package.files.clone()),
-            )
-        };
         let before = list(&registry, &catalog, install.kind);
-        let mut displaced = before
-            .iter()
-            .filter(|it| it.name == name && it.hash != hash && (install.is_plugin() || it.version == version));
-        let displaced = displaced.next();
-        if displaced.is_some_and(|it| it.bundled) && !install.replace {
-            return Err(Error::invalid(format!(
-                "{name} is bundled with answerd; rename yours, or give --replace to take its place"
-            )));
-        }
-        match files {
-            Some(files) => self.store.put_package(&files).await?,
-            None => self.store.put_artifact(bytes).await?,
+        let (hash, displaced, change) = if install.is_plugin() {
+            let PinnedPlugin { name, version, hash, .. } =
+                block_in_place(|| catalog.add_plugin(&self.sandbox, bytes))?.pin();
+            let displaced = install.displaced(&before, &name, &version, hash)?;
+            let shared = install.shares(&before, &name, hash);
+            self.store.put_artifact(bytes).await?;
+            let plugin = InstalledPlugin { name, version, hash, bundled: is_bundled(hash) };
+            (hash, displaced, Change::PluginAdded { plugin, shared })
+        } else {
+            let loaded =
+                block_in_place(|| catalog.add_package(Arc::new(self.unpack(bytes)?), install.plugin.as_deref()))?;
+            let PackageInfo { name, version, .. } = loaded.info.clone();
+            let hash = loaded.hash;
+            let displaced = install.displaced(&before, &name, &version, hash)?;
+            let shared = install.shares(&before, &name, hash);
+            self.store.put_package(&loaded.files).await?;
+            let plugin = loaded.plugin.pin().name;
+            let package = InstalledPackage { name, version, hash, plugin, bundled: is_bundled(hash) };
+            (hash, displaced, Change::PackageAdded { package, shared })
         };
+
         let registry = self.commit(change, catalog).await?;
         let added = list(&registry, &self.last_catalog(), install.kind).into_iter().find(|it| it.hash == hash);
         let replaced = displaced.map(|it| format!("{}@{}", it.name, it.version));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use answerd_document::json::to_value;
 use answerd_document::{Digest, State};
-use answerd_storage::{Approval, CallerId, Change, Event, PreparationId, Reason};
+use answerd_storage::{Approval, CallerId, Change, Event, PreparationId, Reason, Record};
 pub use catalog::{Install, Installed, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,9 +18,9 @@ pub use tokens::{ListedToken, NewToken};
 
 use crate::error::{Code, Error, Pending, Result};
 use crate::lifecycle::decide::{self, Phase};
-use crate::lifecycle::read_public_id;
+use crate::lifecycle::{self, read_public_id};
 use crate::service::{Service, now};
-use crate::tools::Revoked;
+use crate::tools::{Discarded, Revoked};
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case", rename_all_fields = "camelCase", deny_unknown_fields)]
@@ -75,6 +75,22 @@ pub struct Waiting {
     pub pending: Pending,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum TakenDown {
+    Page(Revoked),
+    Preview(Discarded),
+}
+
+impl From<&Record> for TakenDown {
+    fn from(closed: &Record) -> Self {
+        match &closed.publication {
+            Some(publication) => Self::Page(Revoked::new((publication.public_id, lifecycle::state(closed)), false)),
+            None => Self::Preview(Discarded { preparation_id: closed.id, discarded: true }),
+        }
+    }
+}
+
 impl Service {
     pub async fn operate(self: &Arc<Self>, by: CallerId, command: Command) -> Result<Value> {
         Ok(match command {
@@ -82,7 +98,7 @@ impl Service {
             Command::Waiting { only } => to_value(&self.waiting(only).await?),
             Command::Approve { id, terms } => self.approve(by, id, terms).await?,
             Command::Takedown { public_id, reason } => {
-                to_value(&Revoked::new(self.take_down(&public_id, reason).await?, false))
+                to_value(&TakenDown::from(&self.take_down(&public_id, reason).await?))
             }
             Command::Release { public_ids, revoked } => self.release(public_ids, &revoked).await?,
             Command::TokenCreate(token) => self.create_token(token).await?,
@@ -104,13 +120,13 @@ impl Service {
         };
         let (registry, mut waiting) = (self.store.registry().await?, Vec::new());
         for record in records.iter().filter(|record| decide::phase(record, now()) == Phase::Prepared) {
-            if let Some((options, token)) =
-                record.requested.zip(registry.tokens.values().find(|token| token.caller == record.caller))
-            {
-                waiting.push(Waiting {
-                    caller: token.name.clone(),
-                    pending: self.pending(record, options, Approval::Operator).await?,
-                });
+            let token = registry.tokens.values().find(|token| token.caller == record.caller);
+            let Some((options, token)) = record.requested.zip(token) else { continue };
+            match self.pending(record, options, Approval::Operator).await {
+                Ok(pending) => waiting.push(Waiting { caller: token.name.clone(), pending }),
+                // Nobody could read or publish it, and it must not hide the others.
+                Err(error) if error.code() == Code::Damaged && only.is_none() => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(waiting)

@@ -68,7 +68,8 @@ impl Caller {
                 ),
             )
         };
-        self.scopes.contains(&scope).then_some(()).ok_or_else(lacking)
+        let is_implied = scope == Scope::Metrics && self.scopes.contains(&Scope::Admin);
+        (self.scopes.contains(&scope) || is_implied).then_some(()).ok_or_else(lacking)
     }
 }
 
@@ -95,8 +96,13 @@ pub fn check_profile(config: &Config, name: &str) -> Result<()> {
 
 /// A misspelt name in a profile would withhold nothing, so it stops the start.
 pub fn check_profile_names(config: &Config, catalog: &crate::catalog::Catalog) -> anyhow::Result<()> {
-    match config.withhold.keys().find(|name| !super::is_reserved(name) && !catalog.producers.contains_key(*name)) {
-        Some(name) => anyhow::bail!("withhold.{name} is neither a group (ask, prepare, publish) nor an installed tool"),
-        None => Ok(()),
+    for name in config.withhold.keys() {
+        if super::builtin(name).is_some_and(|tool| tool.takes_secret()) {
+            anyhow::bail!("withhold.{name} is refused: a publisher can always withdraw a page");
+        }
+        if !super::is_reserved(name) && !catalog.producers.contains_key(name) {
+            anyhow::bail!("withhold.{name} is neither a group (ask, prepare, publish) nor an installed tool");
+        }
     }
+    Ok(())
 }

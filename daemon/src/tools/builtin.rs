@@ -212,7 +212,7 @@ pub struct DiscardArguments {
     pub preparation_id: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Discarded {
     pub preparation_id: PreparationId,

@@ -63,8 +63,9 @@ impl Service {
         Ok(match tool.kind {
             Kind::Capture => {
                 let CaptureArguments { producer, request } = tool.read(call.arguments)?;
-                asker.catalog.producer(&producer).map_err(|error| error.at("producer"))?;
-                super::check_profile(&self.config, &producer)?;
+                let asked = asker.catalog.producer(&producer).map_err(|error| error.at("producer"))?;
+                // A capture gives the answer, so it is withheld whenever asking is.
+                Tool::Producer(asked).permit(&self.config, None)?;
                 let (captured, _) =
                     asker.run(&producer, request, Control::PRODUCER).await.map_err(|error| error.within("request"))?;
                 if captured.producer_control.is_some() {
@@ -80,10 +81,7 @@ impl Service {
             }
             Kind::Discard => {
                 let DiscardArguments { preparation_id } = tool.read(call.arguments)?;
-                to_value(&Discarded {
-                    preparation_id: self.discard(caller.id, &preparation_id).await?,
-                    discarded: true,
-                })
+                to_value(&Discarded { preparation_id: self.discard(caller, &preparation_id).await?, discarded: true })
             }
             Kind::Publish => {
                 let PublishArguments { preparation_id, ttl_seconds, indexable, dry_run } = tool.read(call.arguments)?;

@@ -9,12 +9,14 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::files;
 
-/// The folder that file arguments may not leave.
-pub struct Root(PathBuf);
+/// The folder that file arguments may not leave. By default there is none, and no file is read.
+#[derive(Default)]
+pub struct Root(Option<PathBuf>);
 
 impl Root {
     pub fn new(folder: &Path) -> anyhow::Result<Self> {
-        folder.canonicalize().map(Self).with_context(|| format!("cannot open the root {}", folder.display()))
+        let folder = folder.canonicalize().with_context(|| format!("cannot open the root {}", folder.display()))?;
+        Ok(Self(Some(folder)))
     }
 
     /// Puts each file's JSON in the place of its path.
@@ -31,10 +33,14 @@ impl Root {
     }
 
     fn read(&self, producer: &str, path: &str) -> Result<Value> {
+        let Some(root) = &self.0 else {
+            return Err(Error::invalid("give the object itself; files are read only if `answerd mcp` has --root"));
+        };
+
         // What is missing outside the root gets the same answer as what is there, so nothing outside can be probed.
-        let joined = self.0.join(path);
+        let joined = root.join(path);
         let nearest = joined.ancestors().find_map(|folder| Some((folder.canonicalize().ok()?, folder == joined)));
-        match nearest.filter(|(real, _)| real.starts_with(&self.0)) {
+        match nearest.filter(|(real, _)| real.starts_with(root)) {
             None => Err(Error::invalid(format!(
                 "{}.outside_root: {path:?} leads outside the root folder",
                 producer.trim_start_matches("law_")

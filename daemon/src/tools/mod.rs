@@ -9,7 +9,7 @@ mod inline;
 pub use access::{Caller, check_profile, check_profile_names};
 use answerd_storage::Scope;
 pub use ask::{Answered, Asker};
-pub use builtin::{BUILTINS, Builtin, Listed, Revoked};
+pub use builtin::{BUILTINS, Builtin, Discarded, Listed, Revoked};
 pub use call::Call;
 pub use inline::Root;
 use serde_json::{Value, json};

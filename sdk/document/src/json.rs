@@ -29,9 +29,18 @@ pub fn parse(bytes: &[u8], max_depth: usize) -> Result<Value, JsonError> {
     if too_deep.get() {
         return Err(JsonError::TooDeep(max_depth));
     }
-    let value = value?;
-    reader.end()?;
-    Ok(value)
+    let whole = value.and_then(|value| reader.end().map(|()| value));
+    whole.map_err(|error| with_likely_cause(error, bytes).into())
+}
+
+fn with_likely_cause(error: serde_json::Error, bytes: &[u8]) -> serde_json::Error {
+    let lines_before = bytes.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
+    // The column counts bytes, from 1.
+    let at = (lines_before.map(<[u8]>::len).sum::<usize>() + error.column()).saturating_sub(1);
+    match crate::typing::likely_cause(bytes, at).filter(|_| error.is_syntax()) {
+        Some(cause) => de::Error::custom(format!("{error}; {cause}")),
+        None => error,
+    }
 }
 
 /// [`parse`], then into a type.

@@ -18,6 +18,7 @@ mod status;
 mod time;
 pub mod tlog;
 mod trust;
+pub mod typing;
 pub mod verify;
 
 pub use address::{Address, NoAddress};

@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::ops::Range;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use futures_util::FutureExt;
@@ -123,6 +124,9 @@ fn stale() -> Error {
 }
 
 fn open_sled(folder: &Path) -> Result<sled::Db> {
+    // It lists every page's id, and sled would make it readable by all.
+    fs::create_dir_all(folder)?;
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
     Ok(sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open()?)
 }
 

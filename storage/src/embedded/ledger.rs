@@ -114,10 +114,9 @@ impl State {
             }
         }
         let mut verdicts = staged.verdicts.into_iter();
-        let full = || Err(Error::Unavailable("the disk is full or failing".into()));
         Ok(admitted
             .into_iter()
-            .map(|admitted| admitted.then(|| verdicts.next()).flatten().unwrap_or_else(full))
+            .map(|admitted| admitted.then(|| verdicts.next()).flatten().unwrap_or_else(|| Err(full())))
             .collect())
     }
 
@@ -161,6 +160,10 @@ fn closes(event: &Event) -> bool {
     matches!(event.change, Revoked { .. } | Discarded { .. } | Lapsed { .. } | Expired { .. } | TokenRevoked { .. })
 }
 
+fn full() -> Error {
+    Error::Unavailable("the disk is full or failing".into())
+}
+
 fn closed() -> Error {
     Error::Unavailable("the store is closed".into())
 }
@@ -176,6 +179,17 @@ impl Events for EmbeddedLedger {
 impl Ledger for EmbeddedLedger {
     async fn append(&self, events: Offered) -> Verdicts {
         self.queue.append(events).await
+    }
+
+    async fn check_writable(&self) -> Result<()> {
+        let state = self.state.clone();
+        blocking(move || {
+            let mut log = state.log.lock().expect("not poisoned");
+            let writer = &mut log.as_mut().ok_or_else(closed)?.writer;
+            writer.settle()?;
+            if writer.has_room() { Ok(()) } else { Err(full()) }
+        })
+        .await
     }
 
     async fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {

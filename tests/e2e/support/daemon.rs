@@ -171,6 +171,29 @@ impl Daemon {
         Publication::new(prepared, &self.tool("law_publish_answer", &options))
     }
 
+    /// Creates a token whose publications wait for the operator.
+    pub fn token_with(&self, name: &str, scopes: &str) -> String {
+        self.cli(&["token", "create", name, "--scope", scopes]).ok().out.trim().to_owned()
+    }
+
+    /// `path` is any route, and the method is POST when there is a body.
+    pub fn send_as(&self, token: &str, path: &str, body: Option<&Value>) -> Reply {
+        let method = if body.is_some() { "POST" } else { "GET" };
+        let body = body.map(Value::to_string).unwrap_or_default();
+        let authorization = format!("Bearer {token}");
+        request(method, &format!("{}{path}", self.url), &[("authorization", &authorization)], body.as_bytes()).unwrap()
+    }
+
+    pub fn call_as(&self, token: &str, tool: &str, arguments: &Value) -> Reply {
+        self.send_as(token, &format!("/v1/tools/{tool}"), Some(arguments))
+    }
+
+    #[track_caller]
+    pub fn prepare_as(&self, token: &str, request: &Value) -> Value {
+        let calculations = [calculation("1", &self.tool("law_ask", request))];
+        self.call_as(token, "law_prepare_answer", &json!({"question": "Is it so?", "calculations": calculations})).ok()
+    }
+
     /// With no token, since the secret is the credential.
     pub fn revoke(&self, publication: &Publication) -> Reply {
         request(

@@ -194,7 +194,7 @@ def test_the_operators_approval_covers_only_the_terms_shown(shared, front):
         prepared, other = prepare(call), prepare(call)
         agreed = its_id(prepared, ttlSeconds=3600)
         call("law_publish_answer", agreed)
-        assert "for 1 hour, until" in shared.cli("approve", prepared["preparationId"])
+        assert "for 1 hour, until" in shared.cli("approve", "--yes", prepared["preparationId"])
         for changed in {"ttlSeconds": 7200}, {"ttlSeconds": None}, {"indexable": True}, its_id(other):
             assert call("law_publish_answer", agreed | changed)["code"] == "APPROVAL_REQUIRED", changed
         assert fetch(call("law_publish_answer", agreed)["publicUrl"]).status == 200

@@ -95,7 +95,7 @@ def test_from_asking_to_revoking(shared, connect):
     assert prepared["previewUrl"] in waiting["message"]
     assert f"answerd approve {prepared['preparationId']}" in waiting["message"]
     assert prepared["previewUrl"] in shared.cli("approve")
-    shared.cli("approve", prepared["preparationId"])
+    shared.cli("approve", "--yes", prepared["preparationId"])
 
     published = call("law_publish_answer", its_id(prepared))
     assert "Is the break too short?" in fetch(published["publicUrl"]).text
@@ -126,7 +126,7 @@ def test_anything_but_yes_leaves_it_to_the_operator(shared, connect):
         assert call("law_publish_answer", its_id(prepared))["code"] == "APPROVAL_REQUIRED"
         assert len(person.questions) == asked + 1
     assert log_size(shared) == before
-    shared.cli("approve", prepared["preparationId"])
+    shared.cli("approve", "--yes", prepared["preparationId"])
     assert fetch(call("law_publish_answer", its_id(prepared))["publicUrl"]).status == 200
 
 
@@ -168,7 +168,7 @@ def test_the_user_is_asked_again_when_an_approved_ttl_changes(shared, connect):
     call = connect("client", person)
     prepared = prepare(call)
     call("law_publish_answer", its_id(prepared, ttlSeconds=3600))
-    assert json.loads(shared.cli("approve", prepared["preparationId"], "--json"))["approved"]
+    assert json.loads(shared.cli("approve", "--yes", prepared["preparationId"], "--json"))["approved"]
     assert call("law_publish_answer", its_id(prepared, ttlSeconds=7200))["code"] == "APPROVAL_REQUIRED"
     assert "for 2 hours, until" in person.questions[1]
     assert call("law_list_publications", {})["total"] == 0

@@ -154,7 +154,7 @@ def test_file_arguments_stay_inside_the_root(mock, root):
     (root / "up").symlink_to(root.parent)
     (root / "inner.json").symlink_to(root / "cases/case.json")
     paths = ["../outside.json", "cases/../../outside.json", "../absent.json", str(outside), "link.json"]
-    with Stdio(environment(mock.url, "unused"), cwd=root) as peer:
+    with Stdio(environment(mock.url, "unused"), "--root", ".", cwd=root) as peer:
         for path in [*paths, "up/outside.json", "up/absent.json"]:
             request = {"case": path, "query": QUERY}
             capture = {"producer": "law_case_ask", "request": request}

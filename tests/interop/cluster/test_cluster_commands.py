@@ -62,7 +62,7 @@ def test_log_and_check_work_with_no_replica_up_and_check_finds_damage(cluster):
     done = node.attempt("check")
     problems = " ".join(json.loads(done.stdout)["problems"])
     assert done.returncode == 1 and document.id in problems and "differ from a replay" in problems
-    assert node.start().request(f"{document.page}/answer.json").status == 503
+    assert node.start().request(f"{document.page}/answer.json").status == 500
 
 
 def test_a_backup_under_load_restores_into_a_new_cluster(cluster, new_cluster, tmp_path):
@@ -125,6 +125,7 @@ def test_a_replica_that_missed_a_rotation_signs_nothing_until_it_has_the_file(cl
     document = behind.prepare()
     with pytest.raises(Refused, match="STORAGE_UNAVAILABLE"):
         behind.publish(document)
+    assert [node.request("/readyz").status for node in (rotated, behind)] == [200, 503]
     assert "not the ones that the log names" in cluster.node(behind).refusal()
     shutil.copy(rotated.data / "keys.json", behind.data)
     assert_verifies(rotated, behind.publish(document))

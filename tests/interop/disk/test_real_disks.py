@@ -43,6 +43,7 @@ def assert_serves_and_refuses_writes(node, documents, run):
     reply = refused.value.reply
     assert (reply.status, refused.value.code, reply.json()["effect"]) == (503, "STORAGE_UNAVAILABLE", "none")
     assert "Retry-After" in reply.headers
+    assert node.request("/readyz").status == 503
 
 
 def can_publish(node, run, documents):
