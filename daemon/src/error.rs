@@ -136,6 +136,10 @@ impl Error {
         Self::new(Code::Overloaded, "the server has too much work waiting; try again shortly")
     }
 
+    pub fn unauthenticated() -> Self {
+        Self::new(Code::Unauthenticated, "send a valid token as `Authorization: Bearer TOKEN`")
+    }
+
     pub fn conflict() -> Self {
         Self::new(Code::Conflict, "something that the call rests on changed meanwhile; repeat it")
     }
@@ -245,6 +249,7 @@ impl From<storage::Error> for Error {
         match error {
             storage::Error::Busy => return Self::overloaded(),
             storage::Error::Conflict => return Self::conflict(),
+            storage::Error::TokenGone => return Self::unauthenticated(),
             storage::Error::OverQuota => return Self::new(Code::AnswersTooLarge, error.to_string()),
             _ => tracing::error!(%error, "storage failed"),
         }

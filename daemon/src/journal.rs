@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 
 use crate::config::Journal;
 use crate::error::Result;
+use crate::gate::Caller;
 use crate::metrics::METRICS;
 use crate::service::{Service, now};
 use crate::text;
-use crate::tools::{self, Caller};
+use crate::tools;
 
 const LONGEST_BODY: usize = 64 << 10;
 const MOST_WAITING: usize = 16 << 20;

@@ -1,6 +1,6 @@
 //! answerd turns a computed answer into something a stranger can check.
 //!
-//! A request comes in at a front ([`http`], [`mcp`], [`cli`]), passes the one table of [`tools`], and reaches the
+//! A request comes in at a front ([`http`], [`mcp`], [`cli`]), passes the [`gate`] and the one table of [`tools`], and reaches the
 //! [`catalog`] to be answered or the [`lifecycle`] to be stored.
 
 mod bundled;
@@ -10,6 +10,7 @@ mod client;
 mod config;
 mod error;
 mod files;
+mod gate;
 mod http;
 mod journal;
 mod keys;

@@ -19,6 +19,8 @@ pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     calls: Family::default(),
     seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_25, 4.0, 10))),
     journal_dropped: Counter::default(),
+    connections_refused: Counter::default(),
+    connections_evicted: Counter::default(),
 });
 
 pub struct Metrics {
@@ -26,6 +28,8 @@ pub struct Metrics {
     calls: Family<Labels<2>, Counter>,
     seconds: Family<Labels<1>, Histogram>,
     pub journal_dropped: Counter,
+    pub connections_refused: Counter,
+    pub connections_evicted: Counter,
 }
 
 impl Metrics {
@@ -47,6 +51,16 @@ impl Metrics {
             "journal_dropped",
             "Journal records that standard error was too slow to take",
             self.journal_dropped.clone(),
+        );
+        registry.register(
+            "connections_refused",
+            "Connections for which there was no room",
+            self.connections_refused.clone(),
+        );
+        registry.register(
+            "connections_evicted",
+            "Idle connections that gave way to new ones",
+            self.connections_evicted.clone(),
         );
         registry.register(
             "log_syncs",

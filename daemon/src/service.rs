@@ -15,6 +15,7 @@ use anyhow::{Context, bail};
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
+use crate::gate::Author;
 use crate::keys::Keys;
 use crate::lifecycle::Locks;
 use crate::pages::PageCache;
@@ -115,8 +116,8 @@ impl Service {
         })
     }
 
-    pub async fn record(&self, change: Change) -> answerd_storage::Result<()> {
-        self.store.append(Event { at: now(), change }, Guard::default()).await
+    pub async fn record(&self, by: Author, change: Change) -> answerd_storage::Result<()> {
+        self.store.append(Event { at: now(), change }, by.guard()).await
     }
 
     /// The catalog that `registry` describes, or a later one.

@@ -13,8 +13,8 @@ use crate::{Event, PreparationId, Result};
 /// Conditions on an append that are not part of the event.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Guard {
-    /// The registry must still be at this version.
-    pub registry: Option<u64>,
+    /// The token with this hash must not have been revoked.
+    pub token: Option<Digest>,
     /// The caller's open documents, with this one, may not exceed this many bytes.
     pub quota: Option<u64>,
 }

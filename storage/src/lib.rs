@@ -36,6 +36,8 @@ pub enum Error {
     Conflict,
     #[error("the caller's quota of stored bytes is used up")]
     OverQuota,
+    #[error("the token that asked for the write has been revoked")]
+    TokenGone,
     #[error("too many writes are waiting")]
     Busy,
     /// Nothing was written.

@@ -63,7 +63,7 @@ pub async fn stage(base: &(impl Base + Sync), offered: Vec<(Event, Guard)>) -> R
                 accepted.push(event);
                 verdicts.push(Ok(()));
             }
-            Err(refusal @ (Error::Conflict | Error::OverQuota)) => verdicts.push(Err(refusal)),
+            Err(refusal @ (Error::Conflict | Error::OverQuota | Error::TokenGone)) => verdicts.push(Err(refusal)),
             Err(failure) => return Err(failure),
         }
     }
@@ -95,8 +95,10 @@ struct Batch<'a, B> {
 
 impl<B: Base + Sync> Batch<'_, B> {
     async fn apply(&mut self, event: &Event, guard: Guard) -> Result<()> {
-        if let Some(version) = guard.registry {
-            require(self.registry().await?.version == version)?;
+        if let Some(token) = guard.token
+            && !self.registry().await?.tokens.contains_key(&token)
+        {
+            return Err(Error::TokenGone);
         }
         match event.change {
             Change::Captured { .. } => {}

@@ -44,7 +44,12 @@ impl Store {
 
     /// Appends many events for the cost of one, and tells of each whether it followed from the state.
     pub async fn append_all(&self, events: impl IntoIterator<Item = Event>) -> Result<Vec<bool>> {
-        let appended = self.ledger.append(events.into_iter().map(|event| (event, Guard::default())).collect()).await;
+        self.append_all_if(Guard::default(), events).await
+    }
+
+    /// The same, with one guard for each of them.
+    pub async fn append_all_if(&self, guard: Guard, events: impl IntoIterator<Item = Event>) -> Result<Vec<bool>> {
+        let appended = self.ledger.append(events.into_iter().map(|event| (event, guard)).collect()).await;
         Ok(self.note(appended)?.iter().map(Result::is_ok).collect())
     }
 

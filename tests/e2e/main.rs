@@ -8,6 +8,7 @@ mod defaults;
 mod docs;
 mod fixtures;
 mod flow;
+mod gate;
 mod host;
 mod input;
 mod kill;

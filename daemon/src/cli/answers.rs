@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use answerd_document::{Control, State};
 use answerd_plugin::view::View;
+use answerd_storage::CallerId;
 use answerd_storage::embedded::Disk;
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
@@ -160,7 +161,7 @@ impl Ask {
                 self.producer
             );
             root.inline(&self.producer, &tool.input_schema(), &mut request)?;
-            Asker { config, catalog: &catalog, runner: &runner }.call(tool, request).await?
+            Asker { config, catalog: &catalog, runner: &runner, caller: CallerId::ADMIN }.call(tool, request).await?
         } else {
             ensure!(
                 tools::builtin(&self.producer).is_none_or(tools::Builtin::is_local),

@@ -21,7 +21,7 @@ use crate::mcp::{Local, serve_stdio};
 use crate::runner::Runner;
 use crate::schedule::Schedule;
 use crate::service::{Service, open_store};
-use crate::tools::{self, Call, Root};
+use crate::tools::{self, Root};
 use crate::{bundled, config, files, http};
 
 /// Run the daemon
@@ -138,7 +138,7 @@ async fn demo(service: &Arc<Service>) -> Result<Value> {
     let (data, (producer, request, question)) = (service.config.data()?, bundled::DEMO);
     std::fs::write(data.join("question.json"), request)?;
     let caller = service.authenticate(Some(&Secret(files::text(&data.join(ADMIN_TOKEN_FILE))?))).await;
-    let call = |name, arguments| service.call(&caller, Call { name, arguments, confirmed: None });
+    let call = async |name, arguments| service.call(service.admit(&caller, name).await?, arguments, None).await;
     let request: Value = serde_json::from_str(request)?;
     let captured = call("law_capture_answer", json!({"producer": producer, "request": request})).await?;
     let run = json!({"id": "1", "label": bundled::DEMO_LABEL, "producer": producer, "request": request, "producerControl": captured["producerControl"]});

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use answerd_document::{Address, NoAddress};
 use answerd_render::Words;
-use answerd_storage::CallerId;
 use anyhow::{Context as _, Result};
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -17,6 +16,7 @@ use crate::client::Client;
 use crate::config::Config;
 use crate::error::{Code, Error};
 use crate::files;
+use crate::gate::OperatorPermit;
 use crate::operator::{Command, Install, Installed};
 use crate::service::{Service, open_store};
 
@@ -88,14 +88,16 @@ impl Operator {
     pub async fn run<T: DeserializeOwned>(&self, command: Command) -> Result<T> {
         Ok(match self {
             Self::Daemon(daemon) => daemon.post("/v1/admin", json!(command).to_string().into())?,
-            Self::Store(service) => serde_json::from_value(service.operate(CallerId::ADMIN, command).await?)?,
+            Self::Store(service) => {
+                serde_json::from_value(service.operate(OperatorPermit::STORE_HOLDER, command).await?)?
+            }
         })
     }
 
     pub async fn install(&self, install: &Install, bytes: &[u8]) -> Result<Installed> {
         let daemon = match self {
             Self::Daemon(daemon) => daemon,
-            Self::Store(service) => return Ok(service.install(install, bytes).await?),
+            Self::Store(service) => return Ok(service.install(OperatorPermit::STORE_HOLDER, install, bytes).await?),
         };
         let fields = [
             ("kind", Some(crate::text::name_of(&install.kind))),

@@ -1,28 +1,33 @@
 //! Reading request bodies under limits of size, time and total memory.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use answerd_document::json;
 use axum::body::{Body, HttpBody};
 use http_body_util::BodyExt;
 use serde_json::Value;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::Front;
 use crate::config::Limits;
 use crate::error::{Error, Result};
+use crate::gate::SMALL_BODY;
 use crate::runner::sized;
 
 /// Room for a prepare's own levels around a request.
 const ENVELOPE_DEPTH: usize = 8;
-/// Bodies up to this size are bounded by the number of connections alone.
-pub const SMALL: u64 = 16 << 10;
+
+/// A body that is still to be read. Closing on a client that is sending would lose it our reply, so when this is dropped,
+/// the rest is read and thrown away for a while.
+pub struct Unread(Body);
 
 /// It counts against the memory budget until it is dropped.
+#[derive(Default)]
 pub struct Upload {
-    pub bytes: Vec<u8>,
-    _share: Option<OwnedSemaphorePermit>,
+    bytes: Vec<u8>,
+    share: Option<OwnedSemaphorePermit>,
 }
 
 pub fn budget(limits: &Limits) -> usize {
@@ -30,44 +35,30 @@ pub fn budget(limits: &Limits) -> usize {
 }
 
 impl Front {
-    pub(super) async fn read(&self, mut body: Body, limit: u64) -> Result<Upload> {
-        let read = self.collect(&mut body, limit).await;
-        if read.is_err() {
-            discard(body);
-        }
-        read
-    }
-
-    async fn collect(&self, body: &mut Body, limit: u64) -> Result<Upload> {
-        let (size, idle) = (body.size_hint().exact(), self.service.config.limits.idle_time);
+    pub(super) async fn read(&self, mut body: Unread, limit: u64) -> Result<Upload> {
         let too_large = || Error::too_large("the body", limit);
-        let share = match size.unwrap_or(limit) {
-            most if most > limit => return Err(too_large()),
-            ..=SMALL => None,
-            most => Some(
-                self.uploads
-                    .clone()
-                    .try_acquire_many_owned(most.try_into().unwrap_or(u32::MAX))
-                    .map_err(|_| Error::overloaded())?,
-            ),
-        };
-        let (mut bytes, began) = (Vec::with_capacity(size.unwrap_or(0) as usize), tokio::time::Instant::now());
+        if body.0.size_hint().lower() > limit {
+            return Err(too_large());
+        }
+
+        let idle = self.service.config.limits.idle_time;
+        let began = tokio::time::Instant::now();
+        let mut upload = Upload::default();
         loop {
             // Each 16 KiB that arrives earns a second, so a trickle cannot hold a connection for long.
-            let allowed =
-                (idle + Duration::from_secs(bytes.len() as u64 / SMALL)).saturating_sub(began.elapsed()).min(idle);
-            let Some(frame) =
-                timeout(allowed, body.frame()).await.map_err(|_| Error::invalid("the body arrived too slowly"))?
-            else {
-                break;
+            let earned = Duration::from_secs(upload.bytes.len() as u64 / SMALL_BODY);
+            let allowed = (idle + earned).saturating_sub(began.elapsed()).min(idle);
+            let frame = timeout(allowed, body.0.frame()).await;
+            let Some(frame) = frame.map_err(|_| Error::invalid("the body arrived too slowly"))? else {
+                return Ok(upload);
             };
+
             let data = frame.map_err(|_| Error::invalid("the body was cut short"))?.into_data().unwrap_or_default();
-            if (bytes.len() + data.len()) as u64 > limit {
+            if (upload.bytes.len() + data.len()) as u64 > limit {
                 return Err(too_large());
             }
-            bytes.extend_from_slice(&data);
+            upload.add(&data, &self.uploads)?;
         }
-        Ok(Upload { bytes, _share: share })
     }
 
     /// An empty body is an empty object.
@@ -84,9 +75,42 @@ impl Front {
     }
 }
 
-/// Closing on a client that is still sending would lose it our reply, so the rest is read and dropped for a while.
-pub fn discard(mut body: Body) {
-    if !body.is_end_stream() {
-        tokio::spawn(timeout(Duration::from_secs(2), async move { while let Some(Ok(_)) = body.frame().await {} }));
+impl Upload {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// They go on counting against the budget.
+    pub fn take_bytes(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes)
+    }
+
+    /// Only what has arrived is charged, so a head alone reserves nothing. A small body is bounded by the number of
+    /// connections, and is never refused.
+    fn add(&mut self, data: &[u8], budget: &Arc<Semaphore>) -> Result<()> {
+        if (self.bytes.len() + data.len()) as u64 > SMALL_BODY {
+            let more = budget.clone().try_acquire_many_owned(data.len() as u32).map_err(|_| Error::overloaded())?;
+            match &mut self.share {
+                Some(share) => share.merge(more),
+                None => self.share = Some(more),
+            }
+        }
+        self.bytes.extend_from_slice(data);
+        Ok(())
+    }
+}
+
+impl From<Body> for Unread {
+    fn from(body: Body) -> Self {
+        Self(body)
+    }
+}
+
+impl Drop for Unread {
+    fn drop(&mut self) {
+        let mut body = std::mem::take(&mut self.0);
+        if !body.is_end_stream() {
+            tokio::spawn(timeout(Duration::from_secs(2), async move { while let Some(Ok(_)) = body.frame().await {} }));
+        }
     }
 }

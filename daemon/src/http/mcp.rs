@@ -13,12 +13,12 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::sync::Notify;
 use url::Url;
 
-use super::body::discard;
-use super::{State, bearer, json};
+use super::body::Unread;
+use super::{State, json};
 use crate::error::{Code, Error, Result};
+use crate::gate::Caller;
 use crate::mcp::{Backend, Handler, Screened, screen};
 use crate::service::Service;
-use crate::tools::Caller;
 
 type Endpoint = StreamableHttpService<Handler, LocalSessionManager>;
 
@@ -33,14 +33,14 @@ pub struct Endpoints {
 
 pub async fn handle(front: State, request: Request) -> Result<Response> {
     let (service, (mut parts, body)) = (&front.service, request.into_parts());
+    let body = Unread::from(body);
     let caller = match check_origin(service, &parts.headers) {
-        Ok(()) => service.authenticate(bearer(&parts.headers).as_ref()).await,
+        Ok(()) => front.authenticate(&parts.headers).await,
         Err(refusal) => Err(refusal),
     };
     let caller = match caller {
         Ok(caller) => caller,
         Err(refusal) => {
-            discard(body);
             return service.journal("mcp", "", &Err(refusal.clone())).finish(Err(refusal)).map(|reply| json(&reply));
         }
     };
@@ -53,7 +53,7 @@ pub async fn handle(front: State, request: Request) -> Result<Response> {
         service.count_call(&caller)?;
     }
     let mut upload = front.read(body, service.config.limits.request.0).await?;
-    let message = match (parts.method == Method::POST).then(|| screen(std::mem::take(&mut upload.bytes))).transpose() {
+    let message = match (parts.method == Method::POST).then(|| screen(upload.take_bytes())).transpose() {
         Ok(message) => message.unwrap_or_else(Screened::default),
         Err(refusal) => return Ok((StatusCode::BAD_REQUEST, json(&refusal)).into_response()),
     };

@@ -3,6 +3,7 @@
 mod api;
 mod body;
 mod closed;
+mod connections;
 mod documents;
 mod health;
 mod links;

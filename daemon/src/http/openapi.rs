@@ -25,15 +25,14 @@ const ERRORS: [(&str, &str); 11] = [
 pub async fn serve(front: State, headers: axum::http::HeaderMap) -> Result<Response> {
     let service = &front.service;
     let registry = service.store.registry().await?;
-    let (catalog, is_known) =
-        (service.catalog(&registry).await?, service.authenticate(super::bearer(&headers).as_ref()).await.is_ok());
+    let (catalog, is_known) = (service.catalog(&registry).await?, front.authenticate(&headers).await.is_ok());
     let is_public = |tool: &Tool| match tool {
         Tool::Builtin(_) => true,
         Tool::Producer(producer) => {
             is_known || producer.plugins.iter().any(|plugin| registry.shared.contains(&plugin.digest()))
         }
     };
-    let offered = tools::all(&catalog).filter(|tool| tool.permit(&service.config, None).is_ok()).filter(is_public);
+    let offered = tools::all(&catalog).filter(|tool| tool.check_offered(&service.config).is_ok()).filter(is_public);
     let mut paths: Map<_, _> =
         offered.map(|tool| (format!("/v1/tools/{}", tool.name()), json!({"post": operation(tool)}))).collect();
     let reads = [

@@ -8,12 +8,10 @@ use axum::http::HeaderMap;
 use axum::http::header::{self, HeaderValue};
 use axum::response::Response;
 
-use super::body::SMALL;
 use super::{State, attachment, field, json, shared, typed};
 use crate::error::{Code, Error};
 use crate::lifecycle::Closed;
 use crate::pages::{self, RevokeOutcome, assets};
-use crate::tools::Call;
 
 pub async fn keys(front: State, headers: HeaderMap) -> Response {
     match front.service.trust_file().await {
@@ -50,11 +48,12 @@ pub async fn revoke(front: State, RawQuery(query): RawQuery, headers: HeaderMap,
     let nobody = Err(Error::new(Code::Unauthenticated, "the form has no token"));
     let mut address = String::new();
     let call = async {
-        let form = front.read(body, SMALL).await?;
-        address = field(&form.bytes, "publicId").unwrap_or_default();
-        let secret = field(&form.bytes, "revokeSecret").unwrap_or_default();
+        let permit = service.admit(&nobody, TOOL).await?;
+        let form = front.read(body.into(), permit.body_limit()).await?;
+        address = field(form.bytes(), "publicId").unwrap_or_default();
+        let secret = field(form.bytes(), "revokeSecret").unwrap_or_default();
         let arguments = [("publicId", address.clone()), ("revokeSecret", secret)].into_iter().collect();
-        service.call(&nobody, Call { name: TOOL, arguments, confirmed: None }).await
+        service.call(permit, arguments, None).await
     };
     let outcome = service.journal("form", TOOL, &nobody).finish(call.await);
 

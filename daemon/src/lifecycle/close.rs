@@ -9,16 +9,16 @@ use answerd_storage::{Change, PreparationId, PublicId, Reason, Record, Scope};
 use super::decide::{self, Phase};
 use super::{ATTEMPTS, appended, no_preparation};
 use crate::error::{Code, Error, Result};
+use crate::gate::{Author, Caller};
 use crate::keys::Secret;
 use crate::service::{Service, now};
-use crate::tools::Caller;
 
 impl Service {
     /// `named` is the preparation's id or its preview's link. An admin may discard anyone's.
     pub async fn discard(self: &Arc<Self>, caller: &Caller, named: &str) -> Result<PreparationId> {
         let may_discard = |record: &Record| record.caller == caller.id || caller.scopes.contains(&Scope::Admin);
         let id = self.preparation_named(named).await?.filter(may_discard).ok_or_else(no_preparation)?.id;
-        self.close(id, decide::discard).await.map(|_| id)
+        self.close(caller.author(), id, decide::discard).await.map(|_| id)
     }
 
     /// Gives the state that it leaves. A wrong secret and an unknown id look the same.
@@ -28,11 +28,11 @@ impl Service {
             return Err(unknown());
         }
         let record = self.store.published_at(id).await?.ok_or_else(unknown)?;
-        Ok((id, if dry_run { state(&record) } else { self.withdraw(record.id, None).await? }))
+        Ok((id, if dry_run { state(&record) } else { self.withdraw(Author::DAEMON, record.id, None).await? }))
     }
 
     /// The operator's way to close anything, named by a page's or a preview's link or id. Gives the closed record.
-    pub async fn take_down(self: &Arc<Self>, named: &str, reason: Reason) -> Result<Record> {
+    pub async fn take_down(self: &Arc<Self>, by: Author, named: &str, reason: Reason) -> Result<Record> {
         let record = match self.preparation_named(named).await? {
             Some(record) => Some(record),
             None => self.store.published_at(read_public_id(named)?).await?,
@@ -45,7 +45,7 @@ impl Service {
             Phase::Published => Ok(Some(Change::Revoked { id, reason: Some(reason) })),
             _ => Ok(decide::overdue(record, now())),
         };
-        self.close(id, close).await
+        self.close(by, id, close).await
     }
 
     async fn preparation_named(&self, named: &str) -> Result<Option<Record>> {
@@ -57,18 +57,19 @@ impl Service {
         Ok(self.store.previewed_by(Digest::of(token)).await?)
     }
 
-    pub async fn withdraw(self: &Arc<Self>, id: PreparationId, reason: Option<Reason>) -> Result<State> {
+    pub async fn withdraw(self: &Arc<Self>, by: Author, id: PreparationId, reason: Option<Reason>) -> Result<State> {
         let revoke = move |record: &Record| match decide::phase(record, now()) {
             Phase::Published => Ok(Some(Change::Revoked { id, reason })),
             _ => Ok(decide::overdue(record, now())),
         };
-        Ok(state(&self.close(id, revoke).await?))
+        Ok(state(&self.close(by, id, revoke).await?))
     }
 
     /// Appends what `decide` asks for, erases the content, and gives the closed record. It finishes even if the caller
     /// leaves, and a repeat finishes an erasure that failed.
     pub(super) async fn close(
         self: &Arc<Self>,
+        by: Author,
         id: PreparationId,
         decide: impl Fn(&Record) -> Result<Option<Change>> + Send + 'static,
     ) -> Result<Record> {
@@ -81,7 +82,7 @@ impl Service {
                     move |error| if wrote { Error::from(error).of_unknown_effect() } else { Error::from(error) };
                 let record = service.store.record(id).await.map_err(unsure)?.ok_or_else(unknown)?;
                 match decide(&record)? {
-                    Some(change) => wrote |= appended(service.record(change).await)?,
+                    Some(change) => wrote |= appended(service.record(by, change).await)?,
                     None if record.closure.is_none() => return Ok(record),
                     None => {
                         service.pages.forget(id);

@@ -11,9 +11,9 @@ use serde_json::Value;
 use super::{Notice, decide, notices};
 use crate::catalog::{Catalog, Job, Ran};
 use crate::error::{Code, Error, Mismatch, Result};
+use crate::gate::Caller;
 use crate::runner::sized;
 use crate::service::{Service, now};
-use crate::tools::Caller;
 
 /// One calculation as a caller claims it.
 pub struct Item {
@@ -55,7 +55,7 @@ impl Service {
         items: Vec<Item>,
         dry_run: bool,
     ) -> Result<Prepared> {
-        let (pins, size) = self.re_execute(catalog, items, &mut content).await?;
+        let (pins, size) = self.re_execute(caller, catalog, items, &mut content).await?;
         let (calculation_count, prepared_at) = (content.calculations.len(), now());
         let (notices, content_hash, bytes) = sized(size, || {
             let document = Document { nonce: hex::encode(random::<16>()), prepared_at, content };
@@ -85,7 +85,13 @@ impl Service {
     }
 
     /// Gives what the calculations need, and about how many bytes they take.
-    async fn re_execute(&self, catalog: &Catalog, items: Vec<Item>, content: &mut Content) -> Result<(Pins, usize)> {
+    async fn re_execute(
+        &self,
+        caller: &Caller,
+        catalog: &Catalog,
+        items: Vec<Item>,
+        content: &mut Content,
+    ) -> Result<(Pins, usize)> {
         let (mut jobs, mut mismatches) = (Vec::new(), Vec::new());
         for mut item in items {
             let job = self.job_for(catalog, &mut item)?;
@@ -97,7 +103,7 @@ impl Service {
         for (item, job) in jobs {
             match self
                 .runner
-                .run(|cancel| job.run(cancel))
+                .run(caller.id, |cancel| job.run(cancel))
                 .await?
                 .map_err(|error| error.within(format!("{}.request", item.path)))?
             {
@@ -175,7 +181,7 @@ impl Service {
         let (preview, preview_until) = (Digest::of(self.keys().preview_token(id)), at + self.config.preview_ttl);
         let change = Change::Prepared { id, caller: caller.id, preview, preview_until, document, size, pins };
         let outcome = match now().since(at) < super::sweep::LONGEST_WRITE {
-            true => self.store.append(Event { at, change }, Guard { quota, registry: None }).await,
+            true => self.store.append(Event { at, change }, Guard { quota, ..caller.author().guard() }).await,
             false => Err(storage::Error::Busy),
         };
         match outcome {

@@ -1,7 +1,7 @@
 //! Signing a preparation, once a person has approved it if its token needs that.
 
 use answerd_document::{Instant, Statement, key_id, signing_input};
-use answerd_storage::{Approval, Change, Event, Guard, Hex, Options, PublicId, Record};
+use answerd_storage::{Approval, Change, Event, Hex, Options, PublicId, Record};
 use ed25519_dalek::Signer as _;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::decide::{self, Ask, Phase, Publish, TtlPolicy};
 use super::{ATTEMPTS, appended, notices};
 use crate::error::{Code, Error, Pending, Result};
+use crate::gate::{Author, Caller};
 use crate::keys::Secret;
 use crate::service::{Service, now};
-use crate::tools::Caller;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +33,7 @@ pub struct Published {
 impl Service {
     pub async fn publish(&self, caller: &Caller, id: &str, ask: Ask, dry_run: bool) -> Result<Published> {
         let policy = TtlPolicy { default: self.config.default_ttl, most: self.config.max_ttl };
+        let by = caller.author();
         for _ in 0..ATTEMPTS {
             let (record, at) = (self.own_record(caller.id, id).await?, now());
             match decide::publish(&record, ask, policy, at)? {
@@ -48,7 +49,7 @@ impl Service {
                 Publish::Wait(options) => {
                     if dry_run
                         || record.requested == Some(options)
-                        || appended(self.record(Change::ApprovalRequested { id: record.id, options }).await)?
+                        || appended(self.record(by, Change::ApprovalRequested { id: record.id, options }).await)?
                     {
                         return Err(self.approval_required(&record, options, ask.approval).await?);
                     }
@@ -62,11 +63,11 @@ impl Service {
                     });
                 }
                 Publish::Confirmed(options) => {
-                    _ = appended(self.record(Change::Approved { id: record.id, options, by: caller.id }).await)?
+                    _ = appended(self.record(by, Change::Approved { id: record.id, options, by: caller.id }).await)?
                 }
                 Publish::Sign(options) => {
                     let public_id = PublicId::random();
-                    if self.sign(&record, public_id, options, at).await? {
+                    if self.sign(by, &record, public_id, options, at).await? {
                         return Ok(self.published(public_id, at, options));
                     }
                 }
@@ -94,7 +95,14 @@ impl Service {
         })
     }
 
-    async fn sign(&self, record: &Record, public_id: PublicId, options: Options, at: Instant) -> Result<bool> {
+    async fn sign(
+        &self,
+        by: Author,
+        record: &Record,
+        public_id: PublicId,
+        options: Options,
+        at: Instant,
+    ) -> Result<bool> {
         let _growing = self.locks.tree.read().await;
         let signer = self.signer().await?;
         let statement = record.statement(&signer.origin, public_id, at, options).to_bytes();
@@ -106,7 +114,7 @@ impl Service {
             key: key_id(&signer.key.verifying_key()),
             signature,
         };
-        appended(self.store.append(Event { at, change }, Guard::default()).await)
+        appended(self.store.append(Event { at, change }, by.guard()).await)
     }
 
     fn published(&self, id: PublicId, at: Instant, options: Options) -> Published {

@@ -11,6 +11,7 @@ use answerd_storage::{self as storage, Closure, ClosureKind, Key, PublicId, Publ
 
 use super::decide::{self, Phase};
 use crate::error::{Error, Result};
+use crate::gate::Author;
 use crate::runner::sized;
 use crate::service::{Service, now};
 
@@ -119,7 +120,10 @@ impl Service {
         let mut record = record.ok_or(Closed::Unknown)?;
         if decide::overdue(&record, checked_at).is_some() {
             // Recording what time has already done lets the reply prove it. Without that, the signed expiry does.
-            record = self.close(record.id, |record| Ok(decide::overdue(record, now()))).await.unwrap_or(record);
+            record = self
+                .close(Author::DAEMON, record.id, |record| Ok(decide::overdue(record, now())))
+                .await
+                .unwrap_or(record);
         }
         if record.held && decide::phase(&record, checked_at) == Phase::Published {
             return Err(Closed::Held);

@@ -20,8 +20,9 @@ pub use stdio::{Local, serve_stdio};
 
 use self::confirm::Asked;
 use crate::error::{Code, Error, Result};
+use crate::gate::Caller;
 use crate::service::Service;
-use crate::tools::{self, Call, Caller, Tool};
+use crate::tools::{self, Tool};
 
 const INSTRUCTIONS: &str = "answerd computes answers that a stranger can check. Find a package with law_packages, the right predicate with \
     law_search, and the facts that it needs with law_rules (contract: true); then call law_ask. A missing fact is unknown, never false: ask \
@@ -68,7 +69,10 @@ impl ServerHandler for Handler {
                 (catalog, &service.config, Some(caller))
             }
         };
-        let offered = tools::all(&catalog).filter(|tool| tool.permit(config, caller.as_ref()).is_ok());
+        let offered = tools::all(&catalog).filter(|&tool| match &caller {
+            Some(caller) => caller.may_call(tool, config).is_ok(),
+            None => tool.check_offered(config).is_ok(),
+        });
         Ok(ListToolsResult::with_all_items(offered.map(describe).collect()))
     }
 
@@ -111,10 +115,13 @@ impl Handler {
                 Backend::Daemon(service) => {
                     let caller = caller(context);
                     let mut entry = service.journal("mcp", name, &caller);
-                    let outcome = match arguments.inspect(|arguments| entry.arguments(arguments)) {
-                        Ok(arguments) => service.call(&caller, Call { name, arguments, confirmed }).await,
-                        refused => refused,
+                    let call = async {
+                        let permit = service.admit(&caller, name).await?;
+                        let arguments = arguments?;
+                        entry.arguments(&arguments);
+                        service.call(permit, arguments, confirmed).await
                     };
+                    let outcome = call.await;
                     entry.finish(outcome)
                 }
             }

@@ -4,6 +4,7 @@ use std::io::{BufRead, Read, Write};
 use std::sync::Arc;
 
 use answerd_document::Digest;
+use answerd_storage::CallerId;
 use rmcp::ServiceExt;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
@@ -79,7 +80,7 @@ fn print_line(line: &str) {
 impl Local {
     pub async fn call(&self, name: &str, arguments: Result<Value>, confirmed: Option<Digest>) -> Result<Value> {
         let tool = tools::find(&self.catalog, name)?;
-        tool.permit(&self.config, None)?;
+        tool.check_offered(&self.config)?;
         if let Tool::Builtin(tool) = tool
             && !tool.is_local()
         {
@@ -93,7 +94,7 @@ impl Local {
         let mut arguments = arguments?;
         self.inline(name, &mut arguments)?;
         let (asker, limit) = (
-            Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner },
+            Asker { config: &self.config, catalog: &self.catalog, runner: &self.runner, caller: CallerId::ADMIN },
             self.config.limits.call_time,
         );
         tokio::time::timeout(limit, asker.call(tool, arguments)).await.unwrap_or_else(|_| Err(Error::timeout(limit)))

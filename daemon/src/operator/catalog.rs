@@ -12,6 +12,7 @@ use tokio::task::block_in_place;
 
 use crate::catalog::Catalog;
 use crate::error::{Code, Error, Result};
+use crate::gate::{Author, OperatorPermit};
 use crate::service::Service;
 use crate::{bundled, files};
 
@@ -97,7 +98,8 @@ impl Install {
 }
 
 impl Service {
-    pub async fn install(&self, install: &Install, bytes: &[u8]) -> Result<Installed> {
+    pub async fn install(&self, permit: OperatorPermit, install: &Install, bytes: &[u8]) -> Result<Installed> {
+        let by = self.redeem_operator(permit).await?;
         let _only_change = self.store.ledger().lock_artifacts().await?;
         let registry = self.store.registry().await?;
         let mut catalog = Catalog::clone(&*self.catalog(&registry).await?);
@@ -123,7 +125,7 @@ impl Service {
             (hash, displaced, Change::PackageAdded { package, shared })
         };
 
-        let registry = self.commit(change, catalog).await?;
+        let registry = self.commit(by, change, catalog).await?;
         let added = list(&registry, &self.last_catalog(), install.kind).into_iter().find(|it| it.hash == hash);
         let replaced = displaced.map(|it| format!("{}@{}", it.name, it.version));
         Ok(Installed { replaced, ..added.ok_or(storage::Error::Conflict)? })
@@ -135,7 +137,7 @@ impl Service {
     }
 
     /// Open documents keep what they pin. Removing what replaced something bundled brings that back.
-    pub(super) async fn remove(&self, kind: Kind, reference: &str) -> Result<Value> {
+    pub(super) async fn remove(&self, by: Author, kind: Kind, reference: &str) -> Result<Value> {
         let only_change = self.store.ledger().lock_artifacts().await?;
         let registry = self.store.registry().await?;
         let catalog = self.catalog(&registry).await?;
@@ -171,7 +173,7 @@ impl Service {
             }
             Kind::Plugin => return Err(Error::invalid(format!("remove its packages first: {}", owned.join(", ")))),
         };
-        self.record(change).await?;
+        self.record(by, change).await?;
         drop(only_change);
         self.ensure_bundled().await?;
         Ok(json!({"removed": format!("{name}@{version}")}))
@@ -193,12 +195,16 @@ impl Service {
                         hash: hash?,
                         bundled: true,
                     };
-                    self.record(Change::PluginAdded { plugin, shared: true }).await?;
+                    self.record(Author::DAEMON, Change::PluginAdded { plugin, shared: true }).await?;
                 }
             }
         }
         for old in registry.packages.iter().filter(|package| package.bundled && !is_bundled(package.hash)) {
-            self.record(Change::PackageRemoved { name: old.name.clone(), version: old.version.clone() }).await?;
+            self.record(
+                Author::DAEMON,
+                Change::PackageRemoved { name: old.name.clone(), version: old.version.clone() },
+            )
+            .await?;
         }
         for (name, files) in bundled::packages() {
             let (registry, hash) = (self.store.registry().await?, FileList::of(&files).digest());
@@ -219,7 +225,7 @@ impl Service {
                         plugin: bundled::CORPUS_PLUGIN.to_owned(),
                         bundled: true,
                     };
-                    self.commit(Change::PackageAdded { package, shared: true }, catalog).await?;
+                    self.commit(Author::DAEMON, Change::PackageAdded { package, shared: true }, catalog).await?;
                 }
                 Err(error) if error.is_systems() => return Err(error),
                 Err(error) => {
@@ -231,8 +237,8 @@ impl Service {
     }
 
     /// Records a change, and keeps the catalog on which it was tried. Catalog changes hold a lock, so it is current.
-    async fn commit(&self, change: Change, catalog: Catalog) -> Result<Arc<Registry>> {
-        self.record(change).await?;
+    async fn commit(&self, by: Author, change: Change, catalog: Catalog) -> Result<Arc<Registry>> {
+        self.record(by, change).await?;
         let registry = self.store.registry().await?;
         self.adopt(registry.version, Arc::new(catalog));
         Ok(registry)

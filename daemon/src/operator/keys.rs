@@ -6,6 +6,7 @@ use ed25519_dalek::Signer as _;
 use serde_json::{Value, json};
 
 use crate::error::{Code, Error, Result};
+use crate::gate::Author;
 use crate::keys::Keys;
 use crate::service::Service;
 
@@ -19,7 +20,7 @@ impl Service {
         Ok(json!({"staged": key_id(&self.staged().await?.1.verifying_key()).hex()}))
     }
 
-    pub(super) async fn rotate_key(&self, compromised: bool) -> Result<Value> {
+    pub(super) async fn rotate_key(&self, by: Author, compromised: bool) -> Result<Value> {
         let _rotating = self.locks.tree.write().await;
         // The new key is on disk before the log names it, and the old one leaves the disk only afterwards.
         let ((mut keys, next), old) = (self.staged().await?, self.signer().await?);
@@ -31,12 +32,12 @@ impl Service {
             }
             let (tree_size, last_checkpoint) = old.checkpoint(&self.store).await?;
             let (key, endorsement) = (Hex(next.verifying_key().to_bytes().into()), endorsement.clone());
-            outcome = self.record(Change::KeyRotated { key, endorsement, tree_size, last_checkpoint }).await;
+            outcome = self.record(by, Change::KeyRotated { key, endorsement, tree_size, last_checkpoint }).await;
         }
         outcome?;
         let retired = key_id(&old.key.verifying_key());
         if compromised {
-            self.record_compromise(retired).await?;
+            self.record_compromise(Author::DAEMON, retired).await?;
         }
         keys.keep_only(&next);
         self.save_keys(keys)?;
@@ -44,19 +45,19 @@ impl Service {
     }
 
     /// Takes a key's id, or at least its first 16 digits.
-    pub(super) async fn mark_compromised(&self, keyid: &str) -> Result<Value> {
+    pub(super) async fn mark_compromised(&self, by: Author, keyid: &str) -> Result<Value> {
         let registry = self.store.registry().await?;
         let key = registry.keys.iter().find(|key| keyid.len() >= 16 && key.id().hex().starts_with(keyid));
         let key = key.ok_or_else(|| Error::new(Code::NotFound, "no key has this id; `answerd key list` shows them"))?;
         if key.last_checkpoint.is_none() {
             return Err(Error::invalid("that is the active key; run `answerd key rotate --compromised`"));
         }
-        self.record_compromise(key.id()).await?;
+        self.record_compromise(by, key.id()).await?;
         Ok(json!({"keyid": key.id().hex(), "compromised": true}))
     }
 
-    async fn record_compromise(&self, key: Digest) -> Result<()> {
-        self.record(Change::KeyCompromised { key }).await?;
+    async fn record_compromise(&self, by: Author, key: Digest) -> Result<()> {
+        self.record(by, Change::KeyCompromised { key }).await?;
         // Cached pages go by the registry as it was last read.
         self.store.registry().await?;
         Ok(())

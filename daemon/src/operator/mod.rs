@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 use answerd_document::json::to_value;
 use answerd_document::{Digest, State};
-use answerd_storage::{Approval, CallerId, Change, Event, PreparationId, Reason, Record};
+use answerd_storage::{Approval, Change, Event, PreparationId, Reason, Record};
 pub use catalog::{Install, Installed, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use tokens::{ListedToken, NewToken};
 
 use crate::error::{Code, Error, Pending, Result};
+use crate::gate::{Author, OperatorPermit};
 use crate::lifecycle::decide::{self, Phase};
 use crate::lifecycle::{self, read_public_id};
 use crate::service::{Service, now};
@@ -92,24 +93,25 @@ impl From<&Record> for TakenDown {
 }
 
 impl Service {
-    pub async fn operate(self: &Arc<Self>, by: CallerId, command: Command) -> Result<Value> {
+    pub async fn operate(self: &Arc<Self>, permit: OperatorPermit, command: Command) -> Result<Value> {
+        let by = self.redeem_operator(permit).await?;
         Ok(match command {
             Command::Log { from, limit } => shown(from, &self.store.ledger().events(from, limit.min(4096)).await?),
             Command::Waiting { only } => to_value(&self.waiting(only).await?),
             Command::Approve { id, terms } => self.approve(by, id, terms).await?,
             Command::Takedown { public_id, reason } => {
-                to_value(&TakenDown::from(&self.take_down(&public_id, reason).await?))
+                to_value(&TakenDown::from(&self.take_down(by, &public_id, reason).await?))
             }
-            Command::Release { public_ids, revoked } => self.release(public_ids, &revoked).await?,
-            Command::TokenCreate(token) => self.create_token(token).await?,
+            Command::Release { public_ids, revoked } => self.release(by, public_ids, &revoked).await?,
+            Command::TokenCreate(token) => self.create_token(by, token).await?,
             Command::TokenList => to_value(&self.list_tokens().await?),
-            Command::TokenRevoke { name } => self.revoke_token(&name).await?,
+            Command::TokenRevoke { name } => self.revoke_token(by, &name).await?,
             Command::List { kind } => to_value(&self.installed(kind).await?),
-            Command::Remove { kind, name } => self.remove(kind, &name).await?,
+            Command::Remove { kind, name } => self.remove(by, kind, &name).await?,
             Command::KeyList => to_value(&self.trust_file().await?),
             Command::KeyStage => self.stage_key().await?,
-            Command::KeyRotate { compromised } => self.rotate_key(compromised).await?,
-            Command::KeyCompromised { keyid } => self.mark_compromised(&keyid).await?,
+            Command::KeyRotate { compromised } => self.rotate_key(by, compromised).await?,
+            Command::KeyCompromised { keyid } => self.mark_compromised(by, &keyid).await?,
         })
     }
 
@@ -132,7 +134,7 @@ impl Service {
         Ok(waiting)
     }
 
-    async fn approve(&self, by: CallerId, id: PreparationId, terms: Digest) -> Result<Value> {
+    async fn approve(&self, by: Author, id: PreparationId, terms: Digest) -> Result<Value> {
         let record = self.store.record(id).await?.filter(|record| decide::phase(record, now()) == Phase::Prepared);
         let options =
             record.and_then(|record| record.requested.filter(|&options| decide::terms(&record, options) == terms));
@@ -142,11 +144,16 @@ impl Service {
                 "it is not waiting on those terms any more; run `answerd approve` to see what is",
             )
         })?;
-        self.record(Change::Approved { id, options, by }).await?;
+        self.record(by, Change::Approved { id, options, by: by.id }).await?;
         Ok(json!({"preparationId": id, "approved": true}))
     }
 
-    async fn release(self: &Arc<Self>, public_ids: Option<Vec<String>>, revoked: &HashSet<Digest>) -> Result<Value> {
+    async fn release(
+        self: &Arc<Self>,
+        by: Author,
+        public_ids: Option<Vec<String>>,
+        revoked: &HashSet<Digest>,
+    ) -> Result<Value> {
         let held = self.store.held(usize::MAX).await?;
         let held: Vec<_> = held.iter().filter_map(|record| Some((record.id, record.publication.as_ref()?))).collect();
         let known: HashSet<_> = held.iter().map(|(_, publication)| publication.public_id).collect();
@@ -159,13 +166,14 @@ impl Service {
             held.iter().partition(|(_, publication)| revoked.contains(&publication.statement));
         let mut closed = 0;
         for &(id, _) in withdrawn {
-            closed += usize::from(self.withdraw(id, Some(Reason::RevokedBeforeRestore)).await? != State::Published);
+            closed += usize::from(self.withdraw(by, id, Some(Reason::RevokedBeforeRestore)).await? != State::Published);
         }
         let chosen =
             standing.iter().filter(|(_, it)| public_ids.as_ref().is_none_or(|ids| ids.contains(&it.public_id)));
         let released = self
             .store
-            .append_all(
+            .append_all_if(
+                by.guard(),
                 chosen.map(|&&(id, _)| Event { at: now(), change: Change::Released { id } }).collect::<Vec<_>>(),
             )
             .await?;

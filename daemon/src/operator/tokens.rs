@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::client::ADMIN_TOKEN_FILE;
 use crate::error::{Code, Error, Result};
+use crate::gate::Author;
 use crate::keys::Secret;
 use crate::service::Service;
 
@@ -52,13 +53,13 @@ impl Service {
                 calls_per_minute: Some(0),
                 quota_bytes: Some(0),
             };
-            self.record(token.created(CallerId::ADMIN, &secret)).await?;
+            self.record(Author::DAEMON, token.created(CallerId::ADMIN, &secret)).await?;
         }
         Ok(())
     }
 
     /// Each token is a new caller, so one that reuses a revoked token's name inherits nothing.
-    pub(super) async fn create_token(&self, token: NewToken) -> Result<Value> {
+    pub(super) async fn create_token(&self, by: Author, token: NewToken) -> Result<Value> {
         let is_plain = token.name.bytes().all(|letter| letter.is_ascii_alphanumeric() || b"._-".contains(&letter));
         if !is_plain || !(1..=64).contains(&token.name.len()) || token.name == ADMIN || token.scopes.is_empty() {
             return Err(Error::invalid(
@@ -66,7 +67,7 @@ impl Service {
             ));
         }
         let (secret, mut reply) = (Secret::new_token(), json!(token));
-        match self.record(token.created(CallerId::random(), &secret)).await {
+        match self.record(by, token.created(CallerId::random(), &secret)).await {
             Err(storage::Error::Conflict) => {
                 return Err(Error::invalid("a token has this name already; revoke it, or choose another").at("name"));
             }
@@ -89,14 +90,14 @@ impl Service {
     }
 
     /// Revoking the admin token issues another into the data folder, so the operator is never locked out.
-    pub(super) async fn revoke_token(&self, name: &str) -> Result<Value> {
+    pub(super) async fn revoke_token(&self, by: Author, name: &str) -> Result<Value> {
         let registry = self.store.registry().await?;
         let unknown = || {
             Error::new(Code::NotFound, format!("no token is named {name:?}"))
                 .suggest(name, registry.tokens.values().map(|it| &*it.name))
         };
         let caller = registry.tokens.values().find(|token| token.name == name).ok_or_else(unknown)?.caller;
-        self.record(Change::TokenRevoked { caller }).await?;
+        self.record(by, Change::TokenRevoked { caller }).await?;
         if caller == CallerId::ADMIN {
             self.ensure_admin_token().await.map_err(|error| storage::Error::Unknown(error.to_string()))?;
         }

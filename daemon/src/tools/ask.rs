@@ -2,6 +2,7 @@
 
 use answerd_document::{Control, Digest, PinnedPlugin, json};
 use answerd_plugin::view::{Mark, View};
+use answerd_storage::CallerId;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -18,6 +19,8 @@ pub struct Asker<'a> {
     pub config: &'a Config,
     pub catalog: &'a Catalog,
     pub runner: &'a Runner,
+    /// Whose turn the runs take.
+    pub caller: CallerId,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -144,7 +147,7 @@ impl Asker<'_> {
     /// Gives the reply with a control of this schema, and the full result.
     pub async fn run(self, producer: &str, request: Value, schema_version: &str) -> Result<(Captured, Option<Value>)> {
         let job = self.catalog.job(producer, request, &self.config.limits)?;
-        Ok(match self.runner.run(|cancel| job.run(cancel)).await?? {
+        Ok(match self.runner.run(self.caller, |cancel| job.run(cancel)).await?? {
             Ran::Finished(run) => {
                 let (response, control) = run.into_reply(schema_version);
                 (

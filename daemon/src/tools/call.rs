@@ -12,40 +12,34 @@ use super::builtin::{
     Builtin, CaptureArguments, DiscardArguments, Discarded, Kind, ListArguments, Listed, PrepareArguments,
     PublishArguments, RevokeArguments, Revoked, Summary,
 };
-use super::{Asker, Caller, Tool};
+use super::{Asker, Tool};
 use crate::error::{Error, Result};
+use crate::gate::{Caller, Permit};
 use crate::lifecycle::decide::Ask;
 use crate::lifecycle::{self, Item};
 use crate::service::Service;
 
-pub struct Call<'a> {
-    pub name: &'a str,
-    pub arguments: Value,
-    /// The terms that an MCP client says its user confirmed. No argument can supply this.
-    pub confirmed: Option<Digest>,
-}
-
 impl Service {
-    /// `caller` is the outcome of checking the token, which only revoking can do without.
-    pub async fn call(self: &Arc<Self>, caller: &Result<Caller>, call: Call<'_>) -> Result<Value> {
-        let builtin = super::builtin(call.name);
+    /// `confirmed` are the terms that an MCP client says its user confirmed. No argument can supply them.
+    pub async fn call(self: &Arc<Self>, permit: Permit, arguments: Value, confirmed: Option<Digest>) -> Result<Value> {
+        let builtin = super::builtin(permit.tool());
         let work = async {
-            if let Some(tool) = builtin.filter(|tool| tool.kind == Kind::Revoke) {
-                Tool::Builtin(tool).permit(&self.config, None)?;
-                let RevokeArguments { public_id, revoke_secret, dry_run } = tool.read(call.arguments)?;
+            let Some(caller) = self.redeem(&permit).await? else {
+                let tool = builtin.expect("only revoking needs no caller");
+                let RevokeArguments { public_id, revoke_secret, dry_run } = tool.read(arguments)?;
                 return Ok(to_value(&Revoked::new(self.revoke(&public_id, &revoke_secret, dry_run).await?, dry_run)));
-            }
-            let caller = caller.as_ref().map_err(Error::clone)?;
-            self.count_call(caller)?;
+            };
+
             let catalog = self.catalog(&caller.registry).await?;
-            let tool = super::find(&catalog, call.name)?;
-            tool.permit(&self.config, Some(caller))?;
-            let asker = Asker { config: &self.config, catalog: &catalog, runner: &self.runner };
-            match tool {
-                Tool::Builtin(tool) if !tool.is_local() => self.call_stateful(caller, asker, tool, call).await,
-                _ => asker.call(tool, call.arguments).await,
+            let asker = Asker { config: &self.config, catalog: &catalog, runner: &self.runner, caller: caller.id };
+            match super::find(&catalog, permit.tool())? {
+                Tool::Builtin(tool) if !tool.is_local() => {
+                    self.call_stateful(&caller, asker, tool, arguments, confirmed).await
+                }
+                tool => asker.call(tool, arguments).await,
             }
         };
+
         let limit = self.config.limits.call_time;
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
             let error = Error::timeout(limit);
@@ -58,38 +52,39 @@ impl Service {
         caller: &Caller,
         asker: Asker<'_>,
         tool: &Builtin,
-        call: Call<'_>,
+        arguments: Value,
+        confirmed: Option<Digest>,
     ) -> Result<Value> {
         Ok(match tool.kind {
             Kind::Capture => {
-                let CaptureArguments { producer, request } = tool.read(call.arguments)?;
+                let CaptureArguments { producer, request } = tool.read(arguments)?;
                 let asked = asker.catalog.producer(&producer).map_err(|error| error.at("producer"))?;
                 // A capture gives the answer, so it is withheld whenever asking is.
-                Tool::Producer(asked).permit(&self.config, None)?;
+                Tool::Producer(asked).check_offered(&self.config)?;
                 let (captured, _) =
                     asker.run(&producer, request, Control::PRODUCER).await.map_err(|error| error.within("request"))?;
                 if captured.producer_control.is_some() {
-                    self.record(Change::Captured { caller: caller.id, producer }).await?;
+                    self.record(caller.author(), Change::Captured { caller: caller.id, producer }).await?;
                 }
                 to_value(&captured)
             }
             Kind::Prepare => {
-                let arguments: PrepareArguments = tool.read(call.arguments)?;
+                let arguments: PrepareArguments = tool.read(arguments)?;
                 let dry_run = arguments.dry_run;
                 let (content, items) = arguments.split()?;
                 to_value(&self.prepare(caller, asker.catalog, content, items, dry_run).await?)
             }
             Kind::Discard => {
-                let DiscardArguments { preparation_id } = tool.read(call.arguments)?;
+                let DiscardArguments { preparation_id } = tool.read(arguments)?;
                 to_value(&Discarded { preparation_id: self.discard(caller, &preparation_id).await?, discarded: true })
             }
             Kind::Publish => {
-                let PublishArguments { preparation_id, ttl_seconds, indexable, dry_run } = tool.read(call.arguments)?;
-                let ask = Ask { ttl_seconds, indexable, approval: caller.approval, confirmed: call.confirmed };
+                let PublishArguments { preparation_id, ttl_seconds, indexable, dry_run } = tool.read(arguments)?;
+                let ask = Ask { ttl_seconds, indexable, approval: caller.approval, confirmed };
                 to_value(&self.publish(caller, &preparation_id, ask, dry_run).await?)
             }
             Kind::List => {
-                let ListArguments { page } = tool.read(call.arguments)?;
+                let ListArguments { page } = tool.read(arguments)?;
                 let (records, total) = self.store.publications(caller.id, page.offset(), page.limit()).await?;
                 to_value(&Listed {
                     publications: records.iter().filter_map(|record| self.summary(record)).collect(),

@@ -1,17 +1,16 @@
 //! The one table of tools that HTTP, MCP and the command line share.
 
-mod access;
 mod ask;
 mod builtin;
 mod call;
 mod inline;
+mod profile;
 
-pub use access::{Caller, check_profile, check_profile_names};
 use answerd_storage::Scope;
 pub use ask::{Answered, Asker};
 pub use builtin::{BUILTINS, Builtin, Discarded, Listed, Revoked};
-pub use call::Call;
 pub use inline::Root;
+pub use profile::{check_profile, check_profile_names};
 use serde_json::{Value, json};
 
 use crate::catalog::{Catalog, Producer};

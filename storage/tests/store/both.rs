@@ -134,12 +134,12 @@ async fn a_refused_event_leaves_no_trace(backend: Backend) {
     for change in [revoked.prepared(), revoked.published(None), revoked.revoked(), preview.revoked(), new.revoked()] {
         assert!(matches!(append(&store, change.clone()).await, Err(Error::Conflict)), "{change:?}");
     }
-    let (version, both) = (store.registry().await.unwrap().version, 2 * new.content().len() as u64);
-    let guarded = |registry, quota| store.append(event(new.prepared()), Guard { registry, quota });
-    assert!(matches!(guarded(Some(version - 1), None).await, Err(Error::Conflict)));
+    let both = 2 * new.content().len() as u64;
+    let guarded = |token, quota| store.append(event(new.prepared()), Guard { token, quota });
+    assert!(matches!(guarded(Some(Digest::of("no token")), None).await, Err(Error::TokenGone)));
     assert!(matches!(guarded(None, Some(both - 1)).await, Err(Error::OverQuota)));
     assert_eq!((log(&store).await, store.ledger().dump().await.unwrap()), before);
-    guarded(Some(version), Some(both)).await.unwrap();
+    guarded(None, Some(both)).await.unwrap();
 }
 
 async fn erasing_removes_one_body_and_its_pointer(backend: Backend) {

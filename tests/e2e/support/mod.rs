@@ -3,6 +3,7 @@
 mod daemon;
 pub mod probe;
 pub mod site;
+pub mod wire;
 
 use std::collections::BTreeMap;
 use std::fs;
