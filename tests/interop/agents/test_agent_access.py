@@ -151,7 +151,7 @@ def test_one_callers_work_is_unknown_to_another(shared, front):
     arguments = preparation_of(owner("law_ask", QUESTION))
     waiting, public = owner("law_prepare_answer", arguments), prepare(owner)
     published = owner("law_publish_answer", its_id(public))
-    with caller(front, shared, new_token(shared, ",".join(SCOPES))) as call:
+    with caller(front, shared, new_token(shared, "ask,prepare,publish")) as call:
         for name in "law_publish_answer", "law_discard_preparation":
             unknown = call(name, {"preparationId": "prep_" + "0" * 32})
             assert unknown["code"] == "NOT_FOUND"
