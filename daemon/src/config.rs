@@ -58,6 +58,9 @@ pub struct Limits {
     pub document: ByteSize,
     #[serde(serialize_with = "exactly")]
     pub memory: ByteSize,
+    /// What requests, replies and the documents being read may hold together.
+    #[serde(serialize_with = "exactly")]
+    pub working_memory: ByteSize,
     pub fuel: u64,
     #[serde(with = "humantime_serde")]
     pub run_time: Duration,
@@ -117,6 +120,7 @@ impl Default for Limits {
             request_depth: 64,
             document: ByteSize(sandbox.output as u64),
             memory: ByteSize(sandbox.memory as u64),
+            working_memory: ByteSize::mib(384),
             fuel: sandbox.fuel,
             run_time: sandbox.time,
             call_time: Duration::from_secs(120),

@@ -3,6 +3,7 @@
 //! A request comes in at a front ([`http`], [`mcp`], [`cli`]), passes the [`gate`] and the one table of [`tools`], and reaches the
 //! [`catalog`] to be answered or the [`lifecycle`] to be stored.
 
+mod budget;
 mod bundled;
 mod catalog;
 mod cli;

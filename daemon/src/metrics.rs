@@ -67,6 +67,8 @@ impl Metrics {
             "Batches of events that this process made durable",
             ConstCounter::new(service.store.ledger().syncs()),
         );
+        let held = ConstGauge::new(service.budget.used() as i64);
+        registry.register("working_memory_bytes", "What requests, replies and documents being read hold", held);
         registry.register("log_events", "Events in the log", ConstGauge::new(head.events as i64));
         registry.register("tree_leaves", "Leaves in the transparency log", ConstGauge::new(head.tree.size() as i64));
         let mut text = String::new();

@@ -12,6 +12,7 @@ use answerd_storage::embedded::{self, Disk};
 use answerd_storage::{CallerId, Change, Event, Guard, Hex, Registry, Store, cluster, random};
 use anyhow::{Context, bail};
 
+use crate::budget::Budget;
 use crate::catalog::Catalog;
 use crate::config::Config;
 use crate::error::{Code, Error, Result};
@@ -26,6 +27,7 @@ pub struct Service {
     pub store: Store,
     pub sandbox: Sandbox,
     pub runner: Runner,
+    pub budget: Budget,
     /// Where readers reach this service, without a last slash.
     pub base_url: String,
     pub pages: PageCache,
@@ -78,6 +80,7 @@ impl Service {
         Ok(Arc::new(Self {
             sandbox: config.sandbox(Some(data.join("cache")))?,
             runner: Runner::start(config.limits.sandboxes, config.limits.waiting_runs)?,
+            budget: Budget::new(config.limits.working_memory.0),
             config,
             store,
             base_url,

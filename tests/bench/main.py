@@ -1,7 +1,6 @@
 """Measures the release binary beside its baselines, and rewrites the table in docs/performance.md."""
 
 import argparse
-import json
 import os
 import re
 import signal
@@ -15,6 +14,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import engines
+import overload
 import pages
 import replicas
 import scale
@@ -27,6 +27,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "prepare": writes.prepare,
     "publish": writes.publish,
     "spinning": pages.beside_endless_loops,
+    "floods": overload.floods,
+    "turns": overload.turns,
     "scale": scale.tenfold,
     "postgres": replicas.one_and_three,
     "extism": engines.beside_extism,
@@ -91,11 +93,12 @@ def measure(name: str, quick: bool) -> list[tuple[str, ...]]:
 
 
 def record(name: str, rows: list[tuple[str, ...]]) -> None:
-    kept = TARGET / "bench-results.json"
-    results: Results = json.loads(kept.read_text()) if kept.exists() else {}
+    text = PAGE.read_text()
+    results: Results = {}
+    for known, cells in re.findall(r"^\| `(\w+)` \| (.*) \|$", BETWEEN_MARKERS.findall(text)[0], re.MULTILINE):
+        results.setdefault(known, []).append(tuple(cells.split(" | ")))
     results[name] = rows
-    kept.write_text(json.dumps(results, indent=1))
-    PAGE.write_text(BETWEEN_MARKERS.sub(lambda _: table(results), PAGE.read_text()))
+    PAGE.write_text(BETWEEN_MARKERS.sub(lambda _: table(results), text))
 
 
 def table(results: Results) -> str:

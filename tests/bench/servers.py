@@ -80,6 +80,10 @@ class Daemon:
         """The resident set, in bytes."""
         return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
+    def peak_memory(self) -> int:
+        """The most that has been resident since its start, in bytes."""
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) << 10
+
 
 @contextlib.contextmanager
 def nginx(folder: Path, page: bytes) -> Iterator[tuple[str, int]]:

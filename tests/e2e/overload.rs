@@ -89,6 +89,66 @@ fn a_token_that_fills_the_queue_does_not_keep_another_out() {
     assert!(timed_out.unwrap_or(0) < 50, "it waited for the whole queue: {counts}");
 }
 
+/// A published document of about 8 MB, which is more than a socket takes from a reply that nobody reads.
+fn publish_large(daemon: &Daemon, name: &str) -> Publication {
+    let mut request = question(25);
+    request["evidence"] = json!([{"id": name, "uri": format!("urn:{}", "x".repeat(700_000))}]);
+    let asked = daemon.tool("law_ask", &request);
+    let calculations: Vec<_> = (0..12).map(|id| calculation(&id.to_string(), &asked)).collect();
+    let prepared = daemon.tool("law_prepare_answer", &json!({"question": name, "calculations": calculations}));
+    daemon.publish_prepared(&prepared, json!({}))
+}
+
+/// Reads only the status of a reply, and leaves the rest in the daemon.
+fn begin_reading(daemon: &Daemon, route: &str) -> (TcpStream, String) {
+    let mut stream = connect(daemon, &format!("GET {route} HTTP/1.1\r\nhost: x\r\n\r\n"));
+    let mut start = [0; "HTTP/1.1 200".len()];
+    stream.read_exact(&mut start).unwrap();
+    (stream, String::from_utf8_lossy(&start[9..]).into_owned())
+}
+
+fn working_memory(daemon: &Daemon) -> u64 {
+    let counts = metrics(daemon);
+    counts.lines().find_map(|line| line.strip_prefix("answerd_working_memory_bytes ")?.parse().ok()).unwrap()
+}
+
+#[test]
+fn readers_of_one_document_share_one_copy_which_a_revoke_puts_out_of_reach() {
+    let daemon = Daemon::start();
+    let publication = publish_large(&daemon, "large");
+    let route = format!("{}/answer.json", publication.page);
+    let size = daemon.get(&route).body.len() as u64;
+
+    let readers: Vec<_> = (0..30).map(|_| begin_reading(&daemon, &route)).collect();
+    assert!(readers.iter().all(|(_, status)| status == "200"));
+    assert!((size..2 * size).contains(&working_memory(&daemon)));
+
+    daemon.revoke(&publication).ok();
+    assert_eq!(daemon.get(&route).status, 410);
+    drop(readers);
+    eventually("the copy is gone", || working_memory(&daemon) == 0);
+}
+
+#[test]
+fn a_full_budget_refuses_large_work_and_not_small_pages_revokes_or_the_operator() {
+    let daemon = Daemon::with(&[], &[("LIMITS_WORKING_MEMORY", "12MiB")]);
+    let small = daemon.publish("law_ask", &question(25));
+    let [first, second] = ["first", "second"].map(|name| format!("{}/answer.json", publish_large(&daemon, name).page));
+    let reader = begin_reading(&daemon, &first);
+
+    daemon.get(&second).refused(503, "OVERLOADED");
+    // It is short on the wire, and long once parsed.
+    let nested = json!({"facts": vec![json!({"a": 0}); 20_000]});
+    daemon.call("law_ask", &nested).refused(503, "OVERLOADED");
+
+    assert_eq!(daemon.get(&small.page).status, 200);
+    daemon.revoke(&small).ok();
+    daemon.post("/v1/admin", format!("{}{}", json!({"command": "token_list"}), " ".repeat(6 << 20))).ok();
+
+    drop(reader);
+    eventually("there is room again", || daemon.get(&second).status == 200);
+}
+
 #[test]
 fn idle_and_slow_connections_end() {
     let daemon = Daemon::with(&[], &[("LIMITS_IDLE_TIME", "2s")]);

@@ -43,13 +43,13 @@ pub async fn tool(
     let mut entry = service.journal("http", &name, &caller);
     let call = async {
         let permit = service.admit(&caller, &name).await?;
-        let upload = front.read(body, permit.body_limit()).await?;
-        let arguments = front.parse(&upload)?;
+        let mut upload = front.read(body, permit.body_limit()).await?;
+        let arguments = front.parse(&mut upload)?;
         entry.arguments(&arguments);
         service.call(permit, arguments, None).await
     };
     let outcome = call.await;
-    entry.finish(outcome).map(|reply| json(&reply))
+    entry.finish(outcome).map(|reply| front.held_json(&reply))
 }
 
 /// A tool's error is a result here, as over MCP. Only a body that is not a call gets an HTTP error.
@@ -66,7 +66,7 @@ pub async fn mcp_call(front: State, headers: HeaderMap, body: Body) -> Result<Re
     entry.arguments(&arguments);
     let confirmed = headers.get(CONFIRMED).and_then(|terms| terms.to_str().ok()?.parse().ok());
     let call = async { service.call(service.admit(&caller, &name).await?, arguments, confirmed).await };
-    Ok(json(&crate::mcp::tool_result(entry.finish(call.await))))
+    Ok(front.held_json(&crate::mcp::tool_result(entry.finish(call.await))))
 }
 
 pub async fn admin(front: State, headers: HeaderMap, body: Body) -> Result<Response> {
@@ -74,8 +74,8 @@ pub async fn admin(front: State, headers: HeaderMap, body: Body) -> Result<Respo
     let service = front.service.clone();
     let permit = front.authenticate(&headers).await?.admit_operator()?;
 
-    let upload = front.read(body, service.config.limits.document.0).await?;
-    let command = Command::deserialize(front.parse(&upload)?).map_err(|error| Error::invalid(error.to_string()))?;
+    let mut upload = front.read_for_operator(&permit, body, service.config.limits.document.0).await?;
+    let command = Command::deserialize(front.parse(&mut upload)?).map_err(|error| Error::invalid(error.to_string()))?;
     Ok(json(&tokio::spawn(async move { service.operate(permit, command).await }).await??))
 }
 
@@ -91,7 +91,8 @@ pub async fn install(
     let Query(install) = install.map_err(|error| Error::invalid(error.body_text()))?;
 
     let limits = &service.config.limits;
-    let upload = front.read(body, if install.is_plugin() { limits.plugin.0 } else { limits.package.0 }).await?;
+    let limit = if install.is_plugin() { limits.plugin.0 } else { limits.package.0 };
+    let upload = front.read_for_operator(&permit, body, limit).await?;
     Ok(json(&tokio::spawn(async move { service.install(permit, &install, upload.bytes()).await }).await??))
 }
 
@@ -103,8 +104,9 @@ pub async fn metrics(front: State, headers: HeaderMap) -> Result<Response> {
 /// Without a valid token, anything but a revoke is refused for that reason.
 async fn read_mcp_call(front: &Front, caller: &Result<Caller>, body: Unread) -> Result<(McpCall, Upload)> {
     let read = async {
-        let upload = front.read(body, gate::body_limit_for(caller, &front.service.config.limits)).await?;
-        let call = McpCall::deserialize(front.parse(&upload)?).map_err(|error| Error::invalid(error.to_string()))?;
+        let mut upload = front.read(body, gate::body_limit_for(caller, &front.service.config.limits)).await?;
+        let call =
+            McpCall::deserialize(front.parse(&mut upload)?).map_err(|error| Error::invalid(error.to_string()))?;
         if call.schema_version != MCP_CALL {
             return Err(Error::invalid(format!("it must be {MCP_CALL}")).at("schemaVersion"));
         }

@@ -1,19 +1,17 @@
 //! Reading request bodies under limits of size, time and total memory.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use answerd_document::json;
 use axum::body::{Body, HttpBody};
 use http_body_util::BodyExt;
 use serde_json::Value;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::Front;
-use crate::config::Limits;
+use crate::budget::{Share, parsed_size};
 use crate::error::{Error, Result};
-use crate::gate::SMALL_BODY;
+use crate::gate::{OperatorPermit, SMALL_BODY};
 use crate::runner::sized;
 
 /// Room for a prepare's own levels around a request.
@@ -24,18 +22,22 @@ const ENVELOPE_DEPTH: usize = 8;
 pub struct Unread(Body);
 
 /// It counts against the memory budget until it is dropped.
-#[derive(Default)]
 pub struct Upload {
     bytes: Vec<u8>,
-    share: Option<OwnedSemaphorePermit>,
-}
-
-pub fn budget(limits: &Limits) -> usize {
-    (8 * limits.document.0).max(2 * limits.package.0).max(limits.plugin.0) as usize
+    share: Share,
 }
 
 impl Front {
-    pub(super) async fn read(&self, mut body: Unread, limit: u64) -> Result<Upload> {
+    pub(super) async fn read(&self, body: Unread, limit: u64) -> Result<Upload> {
+        self.read_into(self.service.budget.share(), body, limit).await
+    }
+
+    /// It is not refused for lack of memory.
+    pub(super) async fn read_for_operator(&self, _: &OperatorPermit, body: Unread, limit: u64) -> Result<Upload> {
+        self.read_into(self.service.budget.privileged_share(), body, limit).await
+    }
+
+    async fn read_into(&self, share: Share, mut body: Unread, limit: u64) -> Result<Upload> {
         let too_large = || Error::too_large("the body", limit);
         if body.0.size_hint().lower() > limit {
             return Err(too_large());
@@ -43,7 +45,7 @@ impl Front {
 
         let idle = self.service.config.limits.idle_time;
         let began = tokio::time::Instant::now();
-        let mut upload = Upload::default();
+        let mut upload = Upload { bytes: Vec::new(), share };
         loop {
             // Each 16 KiB that arrives earns a second, so a trickle cannot hold a connection for long.
             let earned = Duration::from_secs(upload.bytes.len() as u64 / SMALL_BODY);
@@ -57,12 +59,15 @@ impl Front {
             if (upload.bytes.len() + data.len()) as u64 > limit {
                 return Err(too_large());
             }
-            upload.add(&data, &self.uploads)?;
+            // Only what has arrived is charged, so a head alone reserves nothing.
+            upload.share.grow(data.len() as u64)?;
+            upload.bytes.extend_from_slice(&data);
         }
     }
 
     /// An empty body is an empty object.
-    pub(super) fn parse(&self, upload: &Upload) -> Result<Value> {
+    pub(super) fn parse(&self, upload: &mut Upload) -> Result<Value> {
+        upload.charge_parsed(1)?;
         let text =
             answerd_plugin::decode_text(&upload.bytes).map_err(|_| Error::invalid("the body is not UTF-8 text"))?;
         let depth = self.service.config.limits.request_depth;
@@ -85,18 +90,9 @@ impl Upload {
         std::mem::take(&mut self.bytes)
     }
 
-    /// Only what has arrived is charged, so a head alone reserves nothing. A small body is bounded by the number of
-    /// connections, and is never refused.
-    fn add(&mut self, data: &[u8], budget: &Arc<Semaphore>) -> Result<()> {
-        if (self.bytes.len() + data.len()) as u64 > SMALL_BODY {
-            let more = budget.clone().try_acquire_many_owned(data.len() as u32).map_err(|_| Error::overloaded())?;
-            match &mut self.share {
-                Some(share) => share.merge(more),
-                None => self.share = Some(more),
-            }
-        }
-        self.bytes.extend_from_slice(data);
-        Ok(())
+    /// Call it before parsing. `copies` is how many parsed copies will be held at once.
+    pub fn charge_parsed(&mut self, copies: u64) -> Result<()> {
+        self.share.grow(copies * sized(self.bytes.len(), || parsed_size(&self.bytes)))
     }
 }
 

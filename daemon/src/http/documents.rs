@@ -7,6 +7,7 @@ use axum::extract::{Path, RawQuery};
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::Response;
 
+use super::copies::Form;
 use super::{Front, ROBOTS, State, attachment, field, json, shared, typed};
 use crate::error::Error;
 use crate::lifecycle::{Closed, StatusOf};
@@ -20,7 +21,7 @@ pub async fn page(front: State, Path(id): Path<String>, headers: HeaderMap) -> R
 pub async fn answer(front: State, Path(id): Path<String>, headers: HeaderMap) -> Response {
     let read = async {
         let record = front.service.open_publication(&id).await?;
-        Ok(shared(typed("application/json", front.service.open_body(&record).await?)))
+        Ok(shared(front.json_of(&record).await?))
     };
     read.await.unwrap_or_else(|why| front.closed_file(&headers, why))
 }
@@ -35,10 +36,13 @@ pub async fn download(front: State, Path(id): Path<String>, headers: HeaderMap) 
         // Again, since it may have closed during the wait.
         let record = service.open_publication(&id).await?;
         let published_at = record.publication.as_ref().ok_or(Closed::Unknown)?.at;
+        let mut share = service.budget.share();
+        share.grow(record.size)?;
         let bundle = service.bundle(&record).await?;
+        share.grow(bundle.artifacts.iter().map(|(_, bytes)| bytes.len() as u64).sum())?;
         let download =
             tokio::task::block_in_place(|| Download::of(&bundle, &service.base_url, published_at, record.document));
-        Ok(shared(attachment(typed("application/zip", download.zip), &download.name)))
+        Ok(shared(attachment(front.held("application/zip", download.zip), &download.name)))
     };
     read.await.unwrap_or_else(|why| front.closed_file(&headers, why))
 }
@@ -65,12 +69,15 @@ pub async fn preview(front: State, Path(token): Path<String>, headers: HeaderMap
     let read = async {
         let service = &front.service;
         let record = service.open_preview(&token).await?;
-        let document = service.open_document(&record).await?;
         let registry = service.store.registry().await?;
-        let is_shared = |hash| registry.shared.contains(&hash);
-        let page =
-            sized(record.size as usize, || pages::preview(&service.base_url, &token, &document, &record, is_shared));
-        Ok(front.html(page))
+        let render = async {
+            let parsed = service.open_document(&record).await?;
+            let is_shared = |hash| registry.shared.contains(&hash);
+            let write = || pages::preview(&service.base_url, &token, &parsed.document, &record, is_shared);
+            Ok(sized(record.size as usize, write).into_bytes())
+        };
+        let form = Form::Preview { is_published: record.publication.is_some(), registry_version: registry.version };
+        Ok(front.html(front.copies.get(&record, form, render).await?))
     };
     read.await.unwrap_or_else(|why| front.closed_page(&headers, why))
 }
@@ -79,7 +86,7 @@ pub async fn preview(front: State, Path(token): Path<String>, headers: HeaderMap
 pub async fn previewed_answer(front: State, Path(token): Path<String>, headers: HeaderMap) -> Response {
     let read = async {
         let record = front.service.open_preview(&token).await?;
-        Ok(typed("application/json", front.service.open_body(&record).await?))
+        front.json_of(&record).await
     };
     read.await.unwrap_or_else(|why| front.closed_file(&headers, why))
 }
@@ -108,17 +115,27 @@ impl Front {
     /// Renders a published page, and keeps it in the cache.
     async fn render(&self, record: &Record, publication: &Publication) -> Result<Bytes, Closed> {
         let service = &self.service;
-        let document = service.open_document(record).await?;
         let registry = service.store.registry().await?;
         let origin = registry.key(publication.key).map_or("", |key| &key.origin);
         let is_compromised = registry.is_compromised(publication.key);
         let signed = pages::Signature { origin, is_compromised, document: record.document, publication };
-        let page = sized(record.size as usize, || pages::publication(&service.base_url, &document.content, signed));
+        let render = async {
+            let parsed = service.open_document(record).await?;
+            let write = || pages::publication(&service.base_url, &parsed.document.content, signed);
+            Ok(sized(record.size as usize, write).into_bytes())
+        };
 
-        // The cache weighs a page by its length, so it should hold no more than that.
-        let page = Bytes::from(page.into_bytes().into_boxed_slice());
+        let page = self.copies.get(record, Form::Page { is_compromised }, render).await?;
         service.pages.keep(record.id, CachedPage { html: page.clone(), warns: is_compromised });
         Ok(page)
+    }
+
+    async fn json_of(&self, record: &Record) -> Result<Response, Closed> {
+        let read = async {
+            let _share = self.service.share_for_body(record)?;
+            self.service.open_body(record).await
+        };
+        Ok(typed("application/json", self.copies.get(record, Form::Json, read).await?))
     }
 
     async fn status(&self, asked: StatusOf<'_>, query: Option<String>) -> Result<Response, Closed> {

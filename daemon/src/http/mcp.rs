@@ -20,6 +20,9 @@ use crate::gate::Caller;
 use crate::mcp::{Backend, Handler, Screened, screen};
 use crate::service::Service;
 
+/// rmcp's, the handler's, and the one that the call takes.
+const PARSED_COPIES: u64 = 3;
+
 type Endpoint = StreamableHttpService<Handler, LocalSessionManager>;
 
 pub struct Endpoints {
@@ -53,12 +56,15 @@ pub async fn handle(front: State, request: Request) -> Result<Response> {
         service.count_call(&caller)?;
     }
     let mut upload = front.read(body, service.config.limits.request.0).await?;
+    upload.charge_parsed(PARSED_COPIES)?;
     let message = match (parts.method == Method::POST).then(|| screen(upload.take_bytes())).transpose() {
         Ok(message) => message.unwrap_or_else(Screened::default),
         Err(refusal) => return Ok((StatusCode::BAD_REQUEST, json(&refusal)).into_response()),
     };
     let cancelled = front.mcp.track(caller.id, &message);
     parts.extensions.insert(caller);
+    // In a session, the call outlasts this function.
+    parts.extensions.insert(Arc::new(upload));
     parts.headers.remove(header::CONTENT_LENGTH);
     Ok(tokio::select! {
         response = endpoint.handle(Request::from_parts(parts, Body::from(message.bytes))) => response.map(Body::new),

@@ -4,6 +4,7 @@ mod api;
 mod body;
 mod closed;
 mod connections;
+mod copies;
 mod documents;
 mod health;
 mod links;
@@ -20,6 +21,7 @@ use answerd_render::Words;
 use answerd_storage::PublicId;
 pub use api::{CONFIRMED, MCP_CALL};
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{MatchedPath, Request};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::{HeaderMap, Method, StatusCode};
@@ -44,8 +46,7 @@ const ROBOTS: HeaderName = HeaderName::from_static("x-robots-tag");
 /// What the handlers share.
 pub struct Front {
     service: Arc<Service>,
-    /// Bytes of request bodies that may be in memory at once.
-    uploads: Arc<Semaphore>,
+    copies: copies::Copies,
     /// Bundles that may be built at once.
     downloads: Semaphore,
     mcp: mcp::Endpoints,
@@ -96,7 +97,7 @@ fn routes(service: Arc<Service>) -> Routes {
         HeaderValue::try_from(policy).expect("an origin is ASCII")
     };
     let front = Arc::new(Front {
-        uploads: Arc::new(Semaphore::new(body::budget(&service.config.limits))),
+        copies: copies::Copies::new(service.budget.clone(), service.config.limits.idle_time / 3),
         downloads: Semaphore::new(2),
         mcp: mcp::Endpoints::new(&service),
         writable: health::Writable::default(),
@@ -177,6 +178,15 @@ impl Front {
         let site = self.site(headers);
         let asked = field(query.unwrap_or_default().as_bytes(), "language");
         Site { words: asked.map_or(site.words, |tag| Words::among(&tag)), ..site }
+    }
+
+    /// A reply that may be large, and so counts against the budget until it is sent.
+    fn held(&self, kind: &'static str, bytes: Vec<u8>) -> Response {
+        typed(kind, Bytes::from_owner(self.service.budget.hold(bytes)))
+    }
+
+    fn held_json(&self, value: &impl Serialize) -> Response {
+        self.held("application/json", serde_json::to_vec(value).expect("replies are plain data"))
     }
 
     fn html(&self, page: impl Into<axum::body::Body>) -> Response {

@@ -14,7 +14,7 @@ use answerd_storage::{self as storage, CallerId, PreparationId, Record};
 pub use close::{read_public_id, state};
 pub use prepare::{Item, Prepared};
 pub use publish::Published;
-pub use read::{Closed, StatusOf};
+pub use read::{Closed, SMALL_DOCUMENT, StatusOf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, RwLock};

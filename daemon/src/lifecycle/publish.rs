@@ -82,7 +82,8 @@ impl Service {
 
     /// What a person needs in order to decide.
     pub async fn pending(&self, record: &Record, options: Options, approval: Approval) -> Result<Pending> {
-        let content = self.document(record).await?.content;
+        let parsed = self.document(record).await?;
+        let content = parsed.document.content;
         Ok(Pending {
             preparation_id: record.id,
             preview_url: self.preview_url(record.id),

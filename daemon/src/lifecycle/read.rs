@@ -10,10 +10,14 @@ use answerd_document::{
 use answerd_storage::{self as storage, Closure, ClosureKind, Key, PublicId, Publication, Reason, Record};
 
 use super::decide::{self, Phase};
+use crate::budget::{Share, parsed_size};
 use crate::error::{Error, Result};
 use crate::gate::Author;
 use crate::runner::sized;
 use crate::service::{Service, now};
+
+/// A document up to this size is shown however full the budget is. The number of connections bounds its readers.
+pub const SMALL_DOCUMENT: u64 = 64 << 10;
 
 /// Why an address shows no document.
 pub enum Closed {
@@ -30,6 +34,12 @@ pub enum Closed {
     /// After a restore, until the operator releases it.
     Held,
     Failed(Error),
+}
+
+/// A document, which counts against the budget until this is dropped.
+pub struct Parsed {
+    pub document: Document,
+    _share: Share,
 }
 
 /// How a reader names a publication.
@@ -67,12 +77,22 @@ impl Service {
         }
     }
 
-    pub async fn document(&self, record: &Record) -> Result<Document> {
-        Ok(parse(&self.store.body(record).await?)?)
+    pub async fn document(&self, record: &Record) -> Result<Parsed> {
+        let share = self.share_for_body(record)?;
+        parse(&self.store.body(record).await?, share)
     }
 
-    pub async fn open_document(&self, record: &Record) -> Result<Document, Closed> {
-        Ok(parse(&self.open_body(record).await?)?)
+    pub async fn open_document(&self, record: &Record) -> Result<Parsed, Closed> {
+        let share = self.share_for_body(record)?;
+        Ok(parse(&self.open_body(record).await?, share)?)
+    }
+
+    /// Take it before reading a body.
+    pub fn share_for_body(&self, record: &Record) -> Result<Share> {
+        let is_small = record.size <= SMALL_DOCUMENT;
+        let mut share = if is_small { self.budget.privileged_share() } else { self.budget.share() };
+        share.grow(record.size)?;
+        Ok(share)
     }
 
     /// Its checkpoint is signed by the key that signed the document, so an old trust file still verifies it.
@@ -197,9 +217,12 @@ fn parse_id(text: &str) -> Result<PublicId, Closed> {
     text.parse().or_else(|_| text.to_ascii_lowercase().parse()).map_err(|_| Closed::Unknown)
 }
 
-fn parse(bytes: &[u8]) -> storage::Result<Document> {
-    sized(bytes.len(), || Document::parse_own(bytes))
-        .map_err(|_| damaged("a stored document is of a format that this release does not read"))
+fn parse(bytes: &[u8], mut share: Share) -> Result<Parsed> {
+    sized(bytes.len(), || {
+        share.grow(parsed_size(bytes))?;
+        let unread = |_| damaged("a stored document is of a format that this release does not read");
+        Ok(Parsed { document: Document::parse_own(bytes).map_err(unread)?, _share: share })
+    })
 }
 
 fn public_key(key: &Key) -> storage::Result<VerifyingKey> {

@@ -40,7 +40,7 @@ impl Artifacts {
         self.files.get(&digest).cloned()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Digest, &[u8])> {
+    pub fn iter(&self) -> impl Iterator<Item = (Digest, &[u8])> {
         self.files.iter().map(|(digest, bytes)| (*digest, &bytes[..]))
     }
 
