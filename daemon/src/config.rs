@@ -120,7 +120,7 @@ impl Default for Limits {
             request_depth: 64,
             document: ByteSize(sandbox.output as u64),
             memory: ByteSize(sandbox.memory as u64),
-            working_memory: ByteSize::mib(384),
+            working_memory: ByteSize::mib(192),
             fuel: sandbox.fuel,
             run_time: sandbox.time,
             call_time: Duration::from_secs(120),

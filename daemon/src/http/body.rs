@@ -24,6 +24,8 @@ pub struct Unread(Body);
 /// It counts against the memory budget until it is dropped.
 pub struct Upload {
     bytes: Vec<u8>,
+    /// About what the bytes take once they are parsed.
+    parsed_size: u64,
     share: Share,
 }
 
@@ -45,7 +47,7 @@ impl Front {
 
         let idle = self.service.config.limits.idle_time;
         let began = tokio::time::Instant::now();
-        let mut upload = Upload { bytes: Vec::new(), share };
+        let mut upload = Upload { bytes: Vec::new(), parsed_size: 0, share };
         loop {
             // Each 16 KiB that arrives earns a second, so a trickle cannot hold a connection for long.
             let earned = Duration::from_secs(upload.bytes.len() as u64 / SMALL_BODY);
@@ -61,6 +63,7 @@ impl Front {
             }
             // Only what has arrived is charged, so a head alone reserves nothing.
             upload.share.grow(data.len() as u64)?;
+            upload.parsed_size += parsed_size(&data);
             upload.bytes.extend_from_slice(&data);
         }
     }
@@ -92,7 +95,7 @@ impl Upload {
 
     /// Call it before parsing. `copies` is how many parsed copies will be held at once.
     pub fn charge_parsed(&mut self, copies: u64) -> Result<()> {
-        self.share.grow(copies * sized(self.bytes.len(), || parsed_size(&self.bytes)))
+        self.share.grow(copies * self.parsed_size)
     }
 }
 
