@@ -34,15 +34,7 @@ fn an_empty_variable_never_falls_back_to_the_admin_token() {
 fn an_agent_reads_no_file_without_a_root() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("private.json"), "{}").unwrap();
-    let call = json!({"name": "law_case_ask", "arguments": {"case": "private.json", "query": "private.json"}});
-    let hello =
-        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-    let messages = [
-        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
-    ];
-    let input = messages.map(|message| format!("{message}\n")).concat();
+    let input = mcp_input("law_case_ask", &json!({"case": "private.json", "query": "private.json"}));
     run(answerd().current_dir(&folder).arg("mcp"), &input).says(0, "only if `answerd mcp` has --root");
 }
 

@@ -84,18 +84,10 @@ fn a_revoke_secret_goes_only_to_the_site_that_the_address_names() {
     let publication = other.publish("law_ask", &question(25));
     let address = format!("{}{}", other.url, publication.page);
 
-    let call =
-        json!({"name": "law_revoke_answer", "arguments": {"publicId": address, "revokeSecret": publication.secret}});
-    let hello =
-        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-    let messages = [
-        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
-    ];
+    let input = mcp_input("law_revoke_answer", &json!({"publicId": address, "revokeSecret": publication.secret}));
     let mut agent = answerd();
     agent.arg("mcp").env("LAW_ANSWERS_URL", &own.url).env("LAW_ANSWERS_TOKEN", &own.token);
-    run(&mut agent, &messages.map(|message| format!("{message}\n")).concat()).says(0, "the secret was not sent");
+    run(&mut agent, &input).says(0, "the secret was not sent");
 
     own.cli_with(&["revoke", &address], &publication.secret).says(0, "Revoked");
     assert_eq!(other.get(&publication.page).status, 410);

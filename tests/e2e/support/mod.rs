@@ -94,6 +94,18 @@ pub fn question_about(employee: &str) -> Value {
     serde_json::from_str(&question(25).to_string().replace("\"urn:kz:tk:employee:1\"", &quoted)).unwrap()
 }
 
+/// What a client writes to `answerd mcp` to greet it and make one call.
+pub fn mcp_input(tool: &str, arguments: &Value) -> String {
+    let hello =
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let messages = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}),
+    ];
+    messages.map(|message| format!("{message}\n")).concat()
+}
+
 pub fn calculation(id: &str, asked: &Value) -> Value {
     json!({"id": id, "label": format!("Label {id}"), "request": asked["replayControl"]["request"], "replayControl": asked["replayControl"]})
 }
