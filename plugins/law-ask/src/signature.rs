@@ -94,9 +94,34 @@ impl Parameter {
 }
 
 impl Range {
-    fn contains(&self, value: &Value) -> bool {
-        self.from.as_ref().is_none_or(|from| from <= value) && self.to.as_ref().is_none_or(|to| value <= to)
+    pub fn is_empty(&self) -> bool {
+        self.from.as_ref().zip(self.to.as_ref()).is_some_and(|(from, to)| !is_at_most(from, to))
     }
+
+    fn contains(&self, value: &Value) -> bool {
+        self.from.as_ref().is_none_or(|from| is_at_most(from, value))
+            && self.to.as_ref().is_none_or(|to| is_at_most(value, to))
+    }
+}
+
+fn is_at_most(one: &Value, other: &Value) -> bool {
+    match usual_days(one).zip(usual_days(other)) {
+        Some((one, other)) => one <= other,
+        None => one <= other,
+    }
+}
+
+/// Periods of different units have no order, so a range goes by their usual length.
+fn usual_days(period: &Value) -> Option<i128> {
+    let Value::Amount(size, unit) = period else { return None };
+    let days = match &**unit {
+        "calendar_day" | "business_day" => 1,
+        "calendar_week" => 7,
+        "calendar_month" => 30,
+        "calendar_year" => 365,
+        _ => return None,
+    };
+    Some(i128::from(size.integer()?) * days)
 }
 
 impl fmt::Display for Range {

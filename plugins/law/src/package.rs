@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::check::{self, Mistakes};
 use crate::model::Law;
-use crate::syntax::{Declaration, Header, Import, Parsed};
+use crate::syntax::{At, Declaration, Header, Import, Parsed};
 use crate::words::Words;
 use crate::{examples, forms};
 use answerd_plugin::form::{Form, Wanted};
@@ -40,6 +40,7 @@ impl Package for Law {
         let is_waiting = dependencies.is_empty() && own.as_ref().is_ok_and(|info| !info.dependencies.is_empty());
         let mut mistakes = Mistakes::new(mistakes, lost_words);
         check_imports(&declarations, &mut mistakes);
+        let imports = Vec::from_iter(own_imports(&declarations).map(|import| import.name.at.clone()));
         let law = if is_waiting { None } else { check::check(declarations, &mut mistakes) };
         if let Some(refusal) = mistakes.report(|path| texts.get(path).map(String::as_str)) {
             return Err(refusal);
@@ -47,7 +48,8 @@ impl Package for Law {
 
         Ok(match law {
             Some(law) => Load::Ready(describe(own?, &law), law),
-            None => Load::Needs(own?),
+            // A host adds the description to its message about a package that it lacks.
+            None => Load::Needs(with_imports(own?, &imports)),
         })
     }
 
@@ -87,6 +89,14 @@ fn own_imports(declarations: &[Declaration]) -> impl Iterator<Item = &Import> {
         Declaration::Import(import) if import.name.at.part() == 0 => Some(import),
         _ => None,
     })
+}
+
+fn with_imports(info: PackageInfo, imports: &[At]) -> PackageInfo {
+    let places = imports.iter().map(At::to_string).collect::<Vec<_>>().join(", ");
+    PackageInfo {
+        description: format!("Its imports are at {places}. {}", info.description).trim_end().to_owned(),
+        ..info
+    }
 }
 
 fn check_imports(declarations: &[Declaration], mistakes: &mut Mistakes) {

@@ -25,7 +25,8 @@ pub fn of(book: &impl Phrasebook, id: String, parameter: &Parameter) -> Field {
     };
     let options = if let Type::Choice(choice) = &parameter.kind { &choice.options[..] } else { &[] };
 
-    let range = parameter.range.as_deref();
+    // A field's bounds are plain numbers, which cannot hold for every unit of a period. The plugin checks those.
+    let range = parameter.range.as_deref().filter(|_| parameter.kind != Type::Period);
     let is_count = matches!(parameter.kind, Type::Natural | Type::Period);
     Field {
         required: true,

@@ -153,13 +153,13 @@ pub fn plain_arguments(law: &Law, signature: &Signature, literal: &syntax::Liter
 fn parameter(law: &Law, written: &syntax::Parameter) -> Result<Parameter> {
     let mut parameter = Parameter::new(written.name.text.clone(), kind(law, written)?);
     let Some(first_end) = written.from.as_ref().or(written.to.as_ref()) else { return Ok(parameter) };
-    if !is_ordered(&parameter.kind) {
+    if !is_ordered(&parameter.kind) && parameter.kind != Type::Period {
         return Err(first_end.at.error(format!("values of {} have no order, and so no range", parameter.kind)));
     }
 
     let end = |end: Option<_>| end.map(|end| Scope::new(law, Vec::new()).plain(end, &parameter.kind)).transpose();
     let range = Range { from: end(written.from.as_ref())?, to: end(written.to.as_ref())? };
-    if range.to.is_some() && range.from > range.to {
+    if range.is_empty() {
         return Err(first_end.at.error("this range ends before it begins"));
     }
     parameter.range = Some(Box::new(range));

@@ -39,6 +39,7 @@ fn it_first_names_what_it_needs_and_then_has_only_its_own_examples() {
     let pinned = NIGHTS.replace("import pay", "import wages version 1.0.0");
     let Ok(Load::Needs(info)) = load_importing(&pinned, &[]) else { panic!("it must ask for its import") };
     assert_eq!(info.dependencies, ["wages@1.0.0"]);
+    assert_says(&info.description, ".rules:2:8");
     let Ok(Load::Ready(info, _)) = load_importing(NIGHTS, &[WAGES]) else { panic!("it must be ready") };
     assert!(info.examples.is_empty());
 }

@@ -97,3 +97,19 @@ fn the_askers_own_formula_is_not_presented_as_the_law() {
     notice(&outcome, "ASKERS_FORMULA");
     assert!(!outcome["view"].to_string().contains("law as of"));
 }
+
+#[test]
+fn the_range_of_a_period_holds_in_every_unit() {
+    let package = law(&format!("{PACKAGE}relation lease(-> length: Period from 1 calendar_week to 2 calendar_year)"));
+    let stating = |length: &str| {
+        let facts = json!([{"predicate": "lease", "args": [length]}]);
+        let request = json!({"predicate": "lease", "args": [length], "facts": facts});
+        run(&package, "law_ask", &case("", request)).to_string()
+    };
+    for inside in ["7 calendar_day", "730 calendar_day", "24 calendar_month", "2 calendar_year"] {
+        assert_says(&stating(inside), "allowed: 1 week to 2 years");
+    }
+    for outside in ["6 business_day", "731 calendar_day", "105 calendar_week", "25 calendar_month", "3 calendar_year"] {
+        assert_says(&stating(outside), "is out of range");
+    }
+}
