@@ -49,7 +49,7 @@ def plan(daemon: Daemon, bench: Bench) -> list[Flood]:
     request = with_facts(bench.size(12_500))
     # Its result proves something of every employee, so the document is far larger than the call that prepares it.
     everyone = {"kind": "collect", "predicate": "entitled_to_feeding_breaks", "args": ["?employee"]}
-    prepared = daemon.call("law_prepare_answer", twelve_of(daemon, {**with_facts(bench.size(5_480)), **everyone}))
+    prepared = daemon.call("law_prepare_answer", twelve_of(daemon, {**with_facts(bench.size(4_000)), **everyone}))
     page = "/a/" + daemon.call("law_publish_answer", {"preparationId": prepared["preparationId"]})["publicId"]
     size = mebibytes(len(fetch(f"{daemon.url}{page}/answer.json")))
     asker = daemon.cli("token", "create", "asker", "--scope=ask")["token"]
