@@ -77,6 +77,9 @@ pub trait Blobs: Send + Sync {
     /// A repeat reads as the text of its preparation's id.
     async fn get(&self, blob: Blob) -> Result<Option<Vec<u8>>>;
 
+    /// Many bodies, in the order of their ids.
+    async fn get_bodies(&self, ids: Vec<PreparationId>) -> Result<Vec<Option<Vec<u8>>>>;
+
     /// Deleting what is not there succeeds.
     async fn delete(&self, blobs: Vec<Blob>) -> Result<()>;
 

@@ -3,7 +3,7 @@
 //! bincode writes a variant as its position and fields without their names. So every type in an event is frozen: to
 //! change one, add a variant at the end. No event may hold content, or a hash that a guess could be tested against.
 
-use answerd_api::{Options, Reason};
+use answerd_api::{Options, Proposal, Purpose, Reason};
 use answerd_document::{Digest, Instant};
 use serde::{Deserialize, Serialize};
 
@@ -128,9 +128,62 @@ pub enum Change {
         caller: CallerId,
         pass: [u8; 16],
     },
+    /// It waits for approval of more than a plain publication.
+    Proposed {
+        id: PreparationId,
+        proposal: Proposal,
+    },
+    ProposalApproved {
+        id: PreparationId,
+        proposal: Proposal,
+        by: CallerId,
+    },
+    /// The page stands as it did.
+    RenewalDenied {
+        id: PreparationId,
+        by: CallerId,
+    },
+    /// Publishes `id` as the correction of `supersedes`.
+    Corrected {
+        id: PreparationId,
+        public_id: PublicId,
+        options: Options,
+        key: Digest,
+        signature: Hex,
+        supersedes: PreparationId,
+    },
+    /// A new statement about the same page. Its TTL counts from this event.
+    Renewed {
+        id: PreparationId,
+        options: Options,
+        key: Digest,
+        signature: Hex,
+    },
 }
 
 impl Change {
+    /// Makes a document wait for approval.
+    pub fn request(id: PreparationId, proposal: Proposal) -> Self {
+        match proposal.purpose {
+            Purpose::Publish => Self::ApprovalRequested { id, options: proposal.options },
+            _ => Self::Proposed { id, proposal },
+        }
+    }
+
+    /// Each document of an approved batch may then be published by itself.
+    pub fn approval(id: PreparationId, proposal: Proposal, by: CallerId) -> Self {
+        match proposal.purpose {
+            Purpose::Publish | Purpose::Batch(_) => Self::Approved { id, options: proposal.options, by },
+            _ => Self::ProposalApproved { id, proposal, by },
+        }
+    }
+
+    /// The documents whose state it changes.
+    pub fn documents(&self) -> impl Iterator<Item = PreparationId> {
+        let superseded = if let Self::Corrected { supersedes, .. } = *self { Some(supersedes) } else { None };
+        self.document().into_iter().chain(superseded)
+    }
+
     /// The document that it concerns.
     pub fn document(&self) -> Option<PreparationId> {
         match *self {
@@ -143,6 +196,11 @@ impl Change {
             | Self::Revoked { id, .. }
             | Self::Expired { id }
             | Self::Denied { id, .. }
+            | Self::Proposed { id, .. }
+            | Self::ProposalApproved { id, .. }
+            | Self::RenewalDenied { id, .. }
+            | Self::Corrected { id, .. }
+            | Self::Renewed { id, .. }
             | Self::Held { id }
             | Self::Released { id } => Some(id),
             _ => None,

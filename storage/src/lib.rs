@@ -5,6 +5,7 @@
 //! [`Blobs`] for what must be erasable. [`Store`] is the typed face of both.
 
 mod backend;
+mod bodies;
 pub mod cluster;
 mod codec;
 pub mod embedded;
@@ -20,14 +21,17 @@ mod registry;
 mod rows;
 mod store;
 mod sweep;
+mod walk;
 
 use answerd_api::log::Pins;
 use answerd_api::{Approval, CallerId, PreparationId, PublicId, Scope, random};
 pub use backend::{Blobs, Events, Guard, Ledger};
+pub use bodies::Body;
 pub use error::{Error, Result};
 pub use event::{Change, Event};
-pub use record::{Cause, End, Head, Phase, Publication, Record, Usage};
+pub use record::{Cause, Correction, End, Head, History, Phase, Publication, Record, Usage};
 pub use registry::{InstalledPackage, InstalledPlugin, Key, Registry, Token};
 pub use store::Store;
+pub use walk::Walk;
 
 pub use self::hex::Hex;

@@ -7,9 +7,10 @@ use answerd_document::Digest;
 use serde::Serialize;
 
 use crate::backend::{BODIES, Blob};
+use crate::bodies::read_body;
 use crate::codec::decode;
 use crate::projection::{self, Rows};
-use crate::store::{read_artifact, read_body, read_file_list};
+use crate::store::{read_artifact, read_file_list};
 use crate::{Blobs, Error, Event, Events, Head, Ledger, Record, Registry, Result, Store, rows, sweep};
 
 const CHUNK: usize = 2048;

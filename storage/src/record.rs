@@ -1,7 +1,7 @@
 //! What the index knows of one document, one caller, and the log as a whole.
 
 use answerd_api::log::Pins;
-use answerd_api::{CallerId, Options, PreparationId, PublicId, Reason};
+use answerd_api::{CallerId, Options, PreparationId, Proposal, PublicId, Reason};
 use answerd_document::tlog::Frontier;
 use answerd_document::{Digest, Instant, Statement};
 use serde::{Deserialize, Serialize};
@@ -18,18 +18,19 @@ pub struct Record {
     pub document: Digest,
     pub size: u64,
     pub pins: Pins,
-    /// The terms that a person last approved.
-    pub approved: Option<Options>,
+    /// What waits for a person.
+    pub requested: Option<Proposal>,
+    /// What a person last approved.
+    pub approved: Option<Proposal>,
+    /// The renewal that a person last denied.
+    pub denied: Option<Proposal>,
     pub phase: Phase,
 }
 
 /// How far the log has taken a record. Time closes one before any event says so; see [`Record::is_open_at`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
-    Prepared {
-        /// The terms on which it waits for approval.
-        requested: Option<Options>,
-    },
+    Prepared,
     /// It was discarded or ran out, and was never published.
     Lapsed {
         at: Instant,
@@ -40,6 +41,7 @@ pub enum Phase {
     Ended(Publication, End),
 }
 
+/// A page, with its present statement.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Publication {
     pub public_id: PublicId,
@@ -49,6 +51,26 @@ pub struct Publication {
     pub signature: Hex,
     /// The SHA-256 of the signed statement.
     pub statement: Digest,
+    pub leaf: u64,
+    /// The row keeps it at its end.
+    #[serde(skip)]
+    pub history: History,
+}
+
+/// What has happened to a page since it was published.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    /// When it was first published and on what terms, if it has been renewed since.
+    pub original: Option<(Instant, Options)>,
+    pub correction: Option<Correction>,
+}
+
+/// The page that has superseded another.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Correction {
+    pub public_id: PublicId,
+    pub at: Instant,
+    /// The leaf that supersedes the other's statement.
     pub leaf: u64,
 }
 
@@ -84,7 +106,7 @@ impl Record {
     /// `None` if it was never published.
     pub fn publication(&self) -> Option<&Publication> {
         match &self.phase {
-            Phase::Prepared { .. } | Phase::Lapsed { .. } => None,
+            Phase::Prepared | Phase::Lapsed { .. } => None,
             Phase::Published(publication) | Phase::Held(publication) | Phase::Ended(publication, _) => {
                 Some(publication)
             }
@@ -119,6 +141,15 @@ impl Record {
 }
 
 impl Publication {
+    /// When it was first published, and on what terms.
+    pub fn original(&self) -> (Instant, Options) {
+        self.history.original.unwrap_or((self.at, self.options))
+    }
+
+    pub fn renewed_at(&self) -> Option<Instant> {
+        self.history.original.map(|_| self.at)
+    }
+
     pub fn expires_at(&self) -> Option<Instant> {
         self.options.expiry(self.at)
     }

@@ -11,10 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::backend::Blob;
 use crate::codec::decode;
-use crate::embedded::blocking;
 use crate::rows::{self, Key, Row};
 use crate::{
-    Blobs, CallerId, Error, Event, Guard, Head, Ledger, Phase, PreparationId, PublicId, Record, Registry, Result, Usage,
+    Blobs, CallerId, Error, Event, Guard, Head, Ledger, PreparationId, PublicId, Record, Registry, Result, Usage,
 };
 
 /// No content has this hash, so the name is free for the mark.
@@ -51,7 +50,12 @@ impl Store {
     /// The same, with one guard for each of them.
     pub async fn append_all_if(&self, guard: Guard, events: impl IntoIterator<Item = Event>) -> Result<Vec<bool>> {
         let appended = self.ledger.append(events.into_iter().map(|event| (event, guard)).collect()).await;
-        Ok(self.note(appended)?.iter().map(Result::is_ok).collect())
+        let follows = |verdict| match verdict {
+            Ok(()) => Ok(true),
+            Err(Error::Conflict) => Ok(false),
+            Err(failure) => Err(failure),
+        };
+        self.note(appended)?.into_iter().map(follows).collect()
     }
 
     pub async fn head(&self) -> Result<Head> {
@@ -83,6 +87,12 @@ impl Store {
 
     pub async fn record(&self, id: PreparationId) -> Result<Option<Record>> {
         self.get(&rows::record(id)).await
+    }
+
+    /// In the order of the ids.
+    pub async fn records(&self, ids: &[PreparationId]) -> Result<Vec<Option<Record>>> {
+        let keys: Vec<_> = ids.iter().copied().map(rows::record).collect();
+        self.ledger.get_many(&keys).await?.iter().map(|row| row.as_deref().map(decode).transpose()).collect()
     }
 
     pub async fn published_at(&self, public_id: PublicId) -> Result<Option<Record>> {
@@ -117,21 +127,6 @@ impl Store {
         self.members(rows::due_by(now), limit).await
     }
 
-    /// A caller's unpublished preparations whose previews end by `until`, in the order in which they end.
-    pub async fn previews_of(&self, caller: CallerId, until: Instant) -> Result<Vec<Record>> {
-        const AT_A_TIME: usize = 1024;
-        let is_wanted = |record: &Record| record.caller == caller && matches!(record.phase, Phase::Prepared { .. });
-
-        let mut keys = rows::due_by(until);
-        let mut previews = Vec::new();
-        loop {
-            let members = self.ledger.scan(keys.clone(), AT_A_TIME).await?;
-            let Some((last, _)) = members.last() else { return Ok(previews) };
-            keys.start = [last, &[0][..]].concat();
-            previews.extend(self.records_of(&members).await?.into_iter().filter(is_wanted));
-        }
-    }
-
     pub async fn is_denied(&self, id: PreparationId) -> Result<bool> {
         Ok(self.ledger.get(&rows::member(rows::DENIED, id)).await?.is_some())
     }
@@ -139,10 +134,6 @@ impl Store {
     /// Whether this sign-in link was used, or this session ended.
     pub async fn is_spent(&self, pass: [u8; 16]) -> Result<bool> {
         Ok(self.ledger.get(&rows::spent(pass)).await?.is_some())
-    }
-
-    pub async fn waiting_for_approval(&self, limit: usize) -> Result<Vec<Record>> {
-        self.members(rows::all(rows::WAITING), limit).await
     }
 
     pub async fn held(&self, limit: usize) -> Result<Vec<Record>> {
@@ -159,43 +150,6 @@ impl Store {
 
     pub async fn prove(&self, plan: ProofPlan) -> Result<Vec<Digest>> {
         Ok(plan.finish(&self.hashes(&plan.nodes()).await?))
-    }
-
-    /// Call it before appending the event that names the body. `repeat` is the key for [`repeat_of`](Self::repeat_of);
-    /// it is stored in front of the document, so that erasing the one finds the other.
-    pub async fn put_body(&self, id: PreparationId, document: &[u8], repeat: Digest) -> Result<()> {
-        self.note(self.blobs.put_body(id, [&repeat.0, document].concat(), repeat).await)
-    }
-
-    /// The document's bytes, only if they are the ones that the record names.
-    pub async fn body(&self, record: &Record) -> Result<Vec<u8>> {
-        let mut body = read_body(&*self.blobs, record).await?;
-        body.drain(..32);
-        Ok(body)
-    }
-
-    /// The latest preparation that was stored with this key.
-    pub async fn repeat_of(&self, repeat: Digest) -> Result<Option<PreparationId>> {
-        let target = self.blobs.get(Blob::Repeat(repeat)).await?;
-        Ok(target.and_then(|text| str::from_utf8(&text).ok()?.parse().ok()))
-    }
-
-    /// Deletes bodies and what points at them. If it fails, a later [`tidy`](Self::tidy) finishes.
-    pub async fn erase(&self, ids: &[PreparationId]) -> Result<()> {
-        let erase = async {
-            let mut blobs = Vec::new();
-            for &id in ids {
-                let body = self.blobs.get(Blob::Body(id)).await?.unwrap_or_default();
-                if let Some(repeat) = body.first_chunk().copied().map(Digest)
-                    && self.repeat_of(repeat).await? == Some(id)
-                {
-                    blobs.push(Blob::Repeat(repeat));
-                }
-                blobs.push(Blob::Body(id));
-            }
-            self.blobs.delete(blobs).await
-        };
-        self.note(erase.await)
     }
 
     /// Hold [`Ledger::lock_artifacts`] from here until the event that names the artifact is appended.
@@ -261,7 +215,7 @@ impl Store {
     }
 
     /// The records whose ids these rows hold.
-    async fn records_of(&self, members: &[Row]) -> Result<Vec<Record>> {
+    pub(crate) async fn records_of(&self, members: &[Row]) -> Result<Vec<Record>> {
         self.get_all(members.iter().map(|(_, id)| decode(id).map(rows::record)).collect::<Result<_>>()?).await
     }
 
@@ -275,25 +229,9 @@ impl Store {
         self.ledger.get_many(&keys).await?.into_iter().map(present).collect()
     }
 
-    fn note<T>(&self, outcome: Result<T>) -> Result<T> {
+    pub(crate) fn note<T>(&self, outcome: Result<T>) -> Result<T> {
         outcome.inspect_err(|_| self.untidy.store(true, Ordering::Relaxed))
     }
-}
-
-/// A body as stored: the repeat key, then the document.
-pub(crate) async fn read_body(blobs: &dyn Blobs, record: &Record) -> Result<Vec<u8>> {
-    /// Hashing more than this would hold up the other tasks of an async thread.
-    const SMALL: usize = 256 << 10;
-
-    let damaged = || Error::Damaged("a document's body is missing or damaged; `answerd check` names it".into());
-    let body = blobs.get(Blob::Body(record.id)).await?.ok_or_else(damaged)?;
-    let is_small = body.len() <= SMALL;
-    let expected = record.document;
-    let check = move || match body.get(32..) {
-        Some(document) if Digest::of(document) == expected => Ok(body),
-        _ => Err(damaged()),
-    };
-    if is_small { check() } else { blocking(check).await }
 }
 
 pub(crate) async fn read_artifact(blobs: &dyn Blobs, hash: Digest) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use answerd_document::Digest;
 use crate::backend::{ARTIFACTS, BODIES, Blob};
 use crate::rows::{self, Key};
 use crate::store::{COPY_MARK, read_file_list};
-use crate::{Pins, Registry, Result, Store};
+use crate::{Pins, Record, Registry, Result, Store};
 
 impl Store {
     /// Whether this process has reason to think that [`tidy`](Self::tidy) would find something.
@@ -26,6 +26,19 @@ impl Store {
             self.untidy.store(true, Ordering::Relaxed);
         }
         outcome.map(|(dropped, _)| dropped)
+    }
+
+    /// Erases what is left of closed records, whichever process closed them. It reads the name of every body.
+    pub async fn finish_erasures(&self) -> Result<()> {
+        let listed = self.blobs.list(BODIES).await?.into_iter();
+        let ids: Vec<_> =
+            listed.filter_map(|(blob, _)| if let Blob::Body(id) = blob { Some(id) } else { None }).collect();
+        for some in ids.chunks(1024) {
+            let records = self.records(some).await?.into_iter().flatten();
+            let closed: Vec<_> = records.filter(Record::is_closed).map(|record| record.id).collect();
+            self.erase(&closed).await?;
+        }
+        Ok(())
     }
 
     /// Gives how many it dropped, and whether any was too young to judge.

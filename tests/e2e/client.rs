@@ -71,7 +71,7 @@ async fn each_page_of_a_list_holds_the_call_for_the_next() {
     }
 
     let mut listed = Vec::new();
-    let mut next = Some(ListPublications { page: Page { limit: Some(2), offset: None }, previews: false });
+    let mut next = Some(ListPublications { page: Page { limit: Some(2), offset: None }, ..Default::default() });
     while let Some(arguments) = next {
         let page = client.call(&arguments).await.unwrap();
         listed.extend(page.publications.iter().map(|publication| publication.public_id));

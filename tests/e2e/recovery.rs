@@ -137,3 +137,23 @@ fn a_restore_with_the_newer_log_goes_on_as_the_same_log() {
     assert_eq!([&standing, &revoked_later, &published_later].map(|it| restored.get(&it.page).status), [200, 410, 500]);
     assert!(!restored.data.join("bodies").join(&revoked_later.preparation).exists());
 }
+
+#[test]
+fn a_release_follows_renewals_and_corrections_that_came_after_the_backup() {
+    let daemon = Daemon::start();
+    let [renewed, renewed_and_revoked, corrected] =
+        [1, 2, 3].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    daemon.cli(&["backup", "backup"]).ok();
+    for (page, ttl) in [(&renewed, "30d"), (&renewed_and_revoked, "30d"), (&renewed_and_revoked, "60d")] {
+        daemon.cli(&["renew", &page.id, "--ttl", ttl]).ok();
+    }
+    daemon.revoke(&renewed_and_revoked).ok();
+    daemon.publish_prepared(&daemon.prepare("law_ask", &question(4)), json!({"supersedes": corrected.id}));
+    let mirror = path(&daemon.file("mirror")).to_owned();
+    cli(&["audit", &daemon.url, "--mirror", &mirror]).ok();
+
+    let (mut restored, _) = restore(&daemon, &[]);
+    restored.restart();
+    restored.cli(&["release", "--all", "--mirror", &mirror, "--yes"]).ok();
+    assert_eq!([renewed, renewed_and_revoked, corrected].map(|it| restored.get(&it.page).status), [200, 410, 410]);
+}

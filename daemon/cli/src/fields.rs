@@ -1,9 +1,11 @@
 //! A form's fields on the command line: showing them, and reading their values from text.
 
-use answerd_document::json;
+use answerd_api::tools::Habits;
+use answerd_core::spreadsheet::{plain, read_value};
 use answerd_plugin::form::{Choice, Field, Kind};
-use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
+use answerd_render::Words;
+use anyhow::{Result, bail};
+use serde_json::Value;
 
 use crate::output::Lines;
 
@@ -30,43 +32,12 @@ pub fn read(field: &Field, text: &str) -> Result<Option<Value>> {
         }
         return Ok(None);
     }
-    value(field, text).map(Some).with_context(|| format!("{} takes {}, and not {text:?}", field.id, takes(field)))
-}
-
-/// The plugin itself checks decimals, dates and ranges.
-fn value(field: &Field, text: &str) -> Option<Value> {
-    let parsed = || json::parse(text.as_bytes(), json::MAX_DEPTH).ok();
-    match (field.kind, &field.units[..]) {
-        (_, [only]) if text.ends_with(|last: char| last.is_ascii_digit()) => {
-            Some(format!("{text} {}", plain(&only.value)).into())
+    match read_value(field, text, Habits::default()) {
+        Ok(value) => Ok(Some(value)),
+        Err(fault) => {
+            bail!("{} takes {}, and not {text:?}. {}", field.id, takes(field), fault.in_words(Words::english()))
         }
-        (_, [_, ..]) | (Kind::Text | Kind::Decimal | Kind::Date, _) => Some(text.into()),
-        (Kind::Boolean, _) => match &*text.to_lowercase() {
-            "yes" | "true" => Some(true.into()),
-            "no" | "false" => Some(false.into()),
-            _ => None,
-        },
-        (Kind::Integer, _) => text.parse::<i64>().ok().map(Value::from),
-        (Kind::Number, _) => parsed().filter(Value::is_number),
-        (Kind::Choice, _) => {
-            let mut values = field.choices.iter().map(|choice| &choice.value);
-            values.find(|value| plain(value).eq_ignore_ascii_case(text)).cloned()
-        }
-        (Kind::Group, _) if let ([only], false) = (&field.fields[..], text.starts_with('[')) => {
-            Some(json!([{&only.id: value(only, text)?}]))
-        }
-        (Kind::Group, _) => {
-            parsed().filter(|rows| rows.as_array().is_some_and(|it| it.iter().all(|row| fits(field, row))))
-        }
-        (Kind::Json, _) => parsed(),
     }
-}
-
-/// Whether a row names only the fields of its group, and all that are required.
-fn fits(group: &Field, row: &Value) -> bool {
-    let Some(row) = row.as_object() else { return false };
-    let is_known = |id: &String| group.fields.iter().any(|field| field.id == *id);
-    row.keys().all(is_known) && group.fields.iter().all(|field| !field.required || row.contains_key(&field.id))
 }
 
 fn takes(field: &Field) -> String {
@@ -95,9 +66,4 @@ fn takes(field: &Field) -> String {
         }
     }
     words
-}
-
-/// A text as it is, and any other value as JSON.
-pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

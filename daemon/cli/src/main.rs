@@ -7,6 +7,7 @@ mod context;
 mod fields;
 mod findings;
 mod installing;
+mod listing;
 mod operator;
 mod output;
 mod testing;

@@ -158,6 +158,39 @@ pub fn progress(what: impl Display) -> ProgressBar {
     bar
 }
 
+/// Shows on standard error how many of `total` are done: a bar on a terminal, else a line for each tenth.
+pub struct Count {
+    bar: ProgressBar,
+    what: &'static str,
+    total: u64,
+}
+
+impl Count {
+    pub fn start(what: &'static str, total: usize) -> Self {
+        let style =
+            ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len} {msg}").expect("the template is valid");
+        let bar = ProgressBar::new(total as u64).with_style(style).with_prefix(what);
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), what, total: total as u64 }
+    }
+
+    pub fn add(&self, count: usize) {
+        let tenths = || self.bar.position() * 10 / self.total.max(1);
+        let before = tenths();
+        self.bar.inc(count as u64);
+        if self.bar.is_hidden() && tenths() > before {
+            let _ = writeln!(io::stderr(), "{}: {} of {}", self.what, self.bar.position(), self.total);
+        }
+    }
+
+    /// Says why it goes slowly, once.
+    pub fn explain(&self, why: &'static str) {
+        if self.bar.is_hidden() && self.bar.message() != why {
+            let _ = writeln!(io::stderr(), "{}: {why}", self.what);
+        }
+        self.bar.set_message(why);
+    }
+}
+
 /// One word for a shell, whatever it holds.
 pub fn quoted(word: impl Display) -> String {
     let word = word.to_string();

@@ -39,6 +39,24 @@ impl EventLog {
     pub async fn record(&self, by: Author, change: Change) -> Result<()> {
         self.store.append(Event { at: self.clock.now(), change }, by.guard()).await
     }
+
+    /// Records many for the cost of one, and tells of each whether it followed from the state.
+    pub async fn record_all(&self, by: Author, changes: Vec<Change>) -> Result<Vec<bool>> {
+        let at = self.clock.now();
+        self.store.append_all_if(by.guard(), changes.into_iter().map(|change| Event { at, change })).await
+    }
+
+    /// Shows `visit` every event from the one with this number on.
+    pub async fn visit_from(&self, mut next: u64, mut visit: impl FnMut(Event)) -> Result<()> {
+        loop {
+            let events = self.store.ledger().events(next, ReadLog::MOST).await?;
+            if events.is_empty() {
+                return Ok(());
+            }
+            next += events.len() as u64;
+            events.into_iter().for_each(&mut visit);
+        }
+    }
 }
 
 impl Author {
@@ -119,5 +137,12 @@ fn shown(change: Change) -> Logged {
         Change::Denied { id, by } => Logged::Denied { id, by },
         Change::LinkUsed { caller, .. } => Logged::LinkUsed { caller },
         Change::SignedOut { caller, .. } => Logged::SignedOut { caller },
+        Change::Proposed { id, proposal } => Logged::Proposed { id, proposal },
+        Change::ProposalApproved { id, proposal, by } => Logged::ProposalApproved { id, proposal, by },
+        Change::RenewalDenied { id, by } => Logged::RenewalDenied { id, by },
+        Change::Corrected { id, public_id, options, key, supersedes, .. } => {
+            Logged::Corrected { id, public_id, options, key, supersedes }
+        }
+        Change::Renewed { id, options, key, .. } => Logged::Renewed { id, options, key },
     }
 }

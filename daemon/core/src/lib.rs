@@ -13,6 +13,7 @@ pub mod clock;
 pub mod metrics;
 pub mod page_cache;
 pub mod profile;
+pub mod spreadsheet;
 pub mod tasks;
 
 // Reading files, and writing events.

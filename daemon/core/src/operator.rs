@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use answerd_api::operator::{
-    Approve, Command, CreateToken, Deny, Install, Installed, Kind, ListInstalled, ListKeys, ListTokens, ListWaiting,
-    MarkCompromised, Operation, ReadLog, Release, Remove, RevokeToken, RevokedToken, RotateKey, StageKey, TakeDown,
+    Approve, Command, CreateToken, CreatedToken, Deny, Install, Installed, Kind, ListInstalled, ListKeys, ListTokens,
+    ListWaiting, MarkCompromised, Operation, ReadLog, Release, Remove, ReplaceToken, RevokeToken, RevokedToken,
+    RotateKey, StageKey, TakeDown,
 };
 use answerd_api::{CallerId, Code, Error, Result, Scope};
 
@@ -62,6 +63,7 @@ impl Operator {
             Command::Takedown(take_down) => reply::<TakeDown>(publications.take_down(by, take_down).await?),
             Command::Release(release) => reply::<Release>(publications.release(by, release).await?),
             Command::TokenCreate(create) => reply::<CreateToken>(tokens.create(by, create).await?),
+            Command::TokenReplace(replace) => reply::<ReplaceToken>(self.replace_token(by, replace).await?),
             Command::TokenList(_) => reply::<ListTokens>(tokens.list().await?),
             Command::TokenRevoke(revoke) => reply::<RevokeToken>(self.revoke_token(by, revoke).await?),
             Command::List(list) => reply::<ListInstalled>(installer.list(list.kind).await?),
@@ -71,6 +73,13 @@ impl Operator {
             Command::KeyRotate(rotate) => reply::<RotateKey>(keyring.rotate(by, rotate).await?),
             Command::KeyCompromised(mark) => reply::<MarkCompromised>(keyring.mark_compromised(by, mark).await?),
         })
+    }
+
+    async fn replace_token(&self, by: Author, replace: ReplaceToken) -> Result<CreatedToken> {
+        let created = self.tokens.replace(by, replace).await?;
+        // This only ends the old token's asks early, and the new secret is given just this once.
+        let _ = self.gate.note_revocation().await;
+        Ok(created)
     }
 
     /// Its asks end, its previews close, and its publications stand.

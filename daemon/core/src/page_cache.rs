@@ -12,8 +12,16 @@ pub struct PageCache(Cache<PreparationId, CachedPage, ByLength>);
 #[derive(Clone)]
 pub struct CachedPage {
     pub html: Bytes,
-    /// Whether it says that its key is compromised, which is all that can change on a page.
-    pub warns: bool,
+    pub edition: Edition,
+}
+
+/// All that can change on a page. Another replica may have changed it, so it is compared on every read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Edition {
+    /// That of its present statement.
+    pub leaf: u64,
+    pub is_superseded: bool,
+    pub is_compromised: bool,
 }
 
 #[derive(Clone)]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use answerd_api::operator::{CreateToken, CreatedToken, ListedToken};
+use answerd_api::operator::{CreateToken, CreatedToken, ListedToken, ReplaceToken};
 use answerd_api::{Approval, CallerId, Code, Error, Result, Scope, Secret, random};
 use answerd_storage::embedded::{Disk, absent_as_none};
-use answerd_storage::{self as storage, Change, Registry, Token};
+use answerd_storage::{self as storage, Change, Event, Registry, Token};
 
 use crate::event_log::{Author, EventLog, rights_of};
 use crate::settings::Settings;
@@ -62,6 +62,40 @@ impl Tokens {
 
     /// Each token is a new caller, so one that reuses a revoked token's name inherits nothing.
     pub async fn create(&self, by: Author, rights: CreateToken) -> Result<CreatedToken> {
+        self.issue(by, CallerId::random(), rights).await
+    }
+
+    /// The new token is the same caller, so one event ends the old one and hands over all that it had.
+    pub async fn replace(&self, by: Author, ReplaceToken { replaces, rights }: ReplaceToken) -> Result<CreatedToken> {
+        let caller = self.last_holder_of(&replaces).await.map_err(|error| error.at("replaces"))?;
+        if caller == CallerId::ADMIN {
+            return Err(Error::invalid("the admin token keeps its pages when it is revoked").at("replaces"));
+        }
+        self.issue(by, caller, rights).await
+    }
+
+    /// The caller whose token has this name, or had it last.
+    async fn last_holder_of(&self, name: &str) -> Result<CallerId> {
+        let registry = self.log.store.registry().await?;
+        let unknown = match named(&registry, name) {
+            Ok(token) => return Ok(token.caller),
+            Err(unknown) => unknown,
+        };
+
+        let mut last = None;
+        let note = |event: Event| match event.change {
+            Change::TokenCreated { token } if token.name == name => last = Some(token.caller),
+            _ => {}
+        };
+        self.log.visit_from(0, note).await?;
+        let caller = last.ok_or(unknown)?;
+        match registry.tokens.values().find(|token| token.caller == caller) {
+            Some(heir) => Err(Error::invalid(format!("the token {:?} has its pages now", heir.name))),
+            None => Ok(caller),
+        }
+    }
+
+    async fn issue(&self, by: Author, caller: CallerId, rights: CreateToken) -> Result<CreatedToken> {
         if !is_usable_name(&rights.name) || rights.scopes.is_empty() {
             return Err(Error::invalid(
                 "a token needs a scope, and a name of 1 to 64 letters, digits, dots, dashes or underscores other than admin",
@@ -69,7 +103,7 @@ impl Tokens {
         }
 
         let token = new_secret();
-        match self.log.record(by, created(CallerId::random(), rights.clone(), &token)).await {
+        match self.log.record(by, created(caller, rights.clone(), &token)).await {
             Ok(()) => Ok(CreatedToken { rights, token }),
             Err(storage::Error::Conflict) => {
                 Err(Error::invalid("a token has this name already; revoke it, or choose another").at("name"))

@@ -4,8 +4,10 @@
 
 use std::time::Duration;
 
-use answerd_document::Instant;
+use answerd_document::{Digest, Instant};
 use serde::{Deserialize, Serialize};
+
+use crate::PreparationId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,8 +42,27 @@ pub struct Options {
     pub indexable: bool,
 }
 
-/// Why the operator took a publication down. A code, since free text could never be erased.
+/// What a person is asked to approve. An approval covers nothing else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub options: Options,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    Publish,
+    /// Publish it with the others that wait under this name, which is a hash of their ids.
+    Batch(Digest),
+    /// Publish it in place of this document.
+    Correct(PreparationId),
+    /// Replace the statement with this hash, so that an approval serves once.
+    Renew(Digest),
+}
+
+/// Why the operator took a publication down. A code, since free text could never be erased.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Legal,
@@ -49,12 +70,17 @@ pub enum Reason {
     Abuse,
     Error,
     OwnerRequest,
-    /// It was revoked after the backup from which this log was restored.
+    // It was revoked or corrected after the backup from which this log was restored.
     RevokedBeforeRestore,
     Other,
 }
 
 impl Options {
+    /// The proposal to publish one document on these terms.
+    pub fn to_publish(self) -> Proposal {
+        Proposal { options: self, purpose: Purpose::Publish }
+    }
+
     pub fn expiry(&self, published_at: Instant) -> Option<Instant> {
         self.ttl_seconds.map(|seconds| published_at + Duration::from_secs(seconds))
     }

@@ -12,7 +12,7 @@ mod secret;
 pub mod text;
 pub mod tools;
 
-pub use access::{Approval, Options, Reason, Scope};
+pub use access::{Approval, Options, Proposal, Purpose, Reason, Scope};
 pub use error::{Code, Details, Effect, Error, Fault, Mismatch, Result};
 pub use ids::{CallerId, PreparationId, PublicId, random};
 pub use secret::Secret;

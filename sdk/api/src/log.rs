@@ -4,7 +4,7 @@ use answerd_document::{Digest, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::operator::CreateToken;
-use crate::{CallerId, Options, PreparationId, PublicId, Reason};
+use crate::{CallerId, Options, PreparationId, Proposal, PublicId, Reason};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LoggedEvent {
@@ -42,6 +42,11 @@ pub enum Logged {
     Denied { id: PreparationId, by: CallerId },
     LinkUsed { caller: CallerId },
     SignedOut { caller: CallerId },
+    Proposed { id: PreparationId, proposal: Proposal },
+    ProposalApproved { id: PreparationId, proposal: Proposal, by: CallerId },
+    RenewalDenied { id: PreparationId, by: CallerId },
+    Corrected { id: PreparationId, public_id: PublicId, options: Options, key: Digest, supersedes: PreparationId },
+    Renewed { id: PreparationId, options: Options, key: Digest },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -44,6 +44,7 @@ commands! {
     Takedown(TakeDown) => TakenDown,
     Release(Release) => Released,
     TokenCreate(CreateToken) => CreatedToken,
+    TokenReplace(ReplaceToken) => CreatedToken,
     TokenList(ListTokens) => Vec<ListedToken>,
     TokenRevoke(RevokeToken) => RevokedToken,
     List(ListInstalled) => Vec<Installed>,
@@ -74,10 +75,13 @@ impl ReadLog {
 }
 
 /// Lists the publications that wait for a person.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListWaiting {
     pub only: Option<PreparationId>,
+    /// How many of a batch's documents to skip.
+    #[serde(default)]
+    pub offset: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -103,7 +107,7 @@ pub struct Approved {
     pub approved: bool,
 }
 
-/// Refuses a publication that waits, and erases its preview. Its owner learns of it by repeating the publish.
+/// Refuses what waits, and erases its previews. Its owner learns of it by repeating the call.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Deny {
@@ -141,6 +145,9 @@ pub struct Release {
     pub public_ids: Option<Vec<String>>,
     /// The statements that a mirror shows revoked. Their pages are revoked again.
     pub revoked: HashSet<Digest>,
+    /// Those that it shows corrected. Their pages are revoked too, unless the restored log knows the correction.
+    #[serde(default)]
+    pub superseded: HashSet<Digest>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -160,6 +167,15 @@ pub struct CreateToken {
     /// This and the quota override the server's default. 0 means no limit.
     pub calls_per_minute: Option<u32>,
     pub quota_bytes: Option<u64>,
+}
+
+/// Creates a token that takes over the pages and previews of another, which ends in the same step.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReplaceToken {
+    /// The other's name. It may have been revoked already.
+    pub replaces: String,
+    #[serde(flatten)]
+    pub rights: CreateToken,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

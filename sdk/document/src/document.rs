@@ -24,9 +24,21 @@ pub struct Document {
 pub struct Content {
     pub format_version: u32,
     pub language: String,
+    /// From format 2 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<Publisher>,
     pub question: String,
     pub assistant: Assistant,
     pub calculations: Vec<Calculation>,
+}
+
+/// Who runs the site, as it describes itself. The signature shows that the site said so, and not that it is true.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Publisher {
+    pub name: String,
+    /// Empty when the site gives none.
+    pub contact: String,
 }
 
 /// Words that came with the calculations, from a person or their assistant. Pages show them as claims, beside what was computed.
@@ -97,8 +109,13 @@ impl FileList {
 }
 
 impl Content {
-    pub const FORMAT_VERSION: u32 = 1;
+    pub const NEWEST_FORMAT: u32 = 2;
     pub const MAX_CALCULATIONS: usize = 12;
+
+    /// A document is in the oldest format that can hold it, so that the most verifiers read it.
+    pub fn format_for(publisher: Option<&Publisher>) -> u32 {
+        if publisher.is_some() { 2 } else { 1 }
+    }
 }
 
 impl Document {
@@ -114,11 +131,15 @@ impl Document {
     /// Reads a document, which must be in canonical form.
     pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {
         let mut value = json::parse(bytes, json::MAX_DEPTH).map_err(Invalid::from)?;
-        if let Some(version) = value["formatVersion"].as_u64().filter(|&it| it > Content::FORMAT_VERSION.into()) {
+        if let Some(version) = value["formatVersion"].as_u64().filter(|&it| it > Content::NEWEST_FORMAT.into()) {
             return Err(FormatError::Newer(version));
         }
         if json::canonical(&value) != bytes {
             return Err(Invalid::new("it is not in the canonical form of RFC 8785").into());
+        }
+
+        if value.get("publisher").is_some_and(Value::is_null) {
+            return Err(Invalid::new("its publisher is null").into());
         }
 
         let (nonce, prepared_at) = take_nonce_and_time(&mut value)?;
@@ -134,8 +155,8 @@ impl Document {
     }
 
     fn checked(self) -> Result<Self, Invalid> {
-        if self.content.format_version != Content::FORMAT_VERSION {
-            return Err(Invalid::new("its formatVersion is not one that this release reads"));
+        if self.content.format_version != Content::format_for(self.content.publisher.as_ref()) {
+            return Err(Invalid::new("its formatVersion must be 2 with a publisher, and 1 without"));
         }
         if !(1..=Content::MAX_CALCULATIONS).contains(&self.content.calculations.len()) {
             return Err(Invalid::new("it must hold 1 to 12 calculations"));

@@ -26,12 +26,14 @@ pub use artifacts::Artifacts;
 pub use bundle::Bundle;
 pub use control::{Checks, Control, Difference, Response};
 pub use digest::Digest;
-pub use document::{Assistant, Calculation, Content, Document, Explanation, FileList, PinnedPackage, PinnedPlugin};
+pub use document::{
+    Assistant, Calculation, Content, Document, Explanation, FileList, PinnedPackage, PinnedPlugin, Publisher,
+};
 pub use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
 pub use envelope::{Envelope, signing_input};
 pub use provenance::{Code, CodeKind, Provenance, Released, released};
 pub use statement::Statement;
-pub use status::{SignedStatus, State, Status, StatusError};
+pub use status::{Renewal, SignedStatus, State, Status, StatusError};
 pub use time::Instant;
 pub use trust::{KeyState, TrustFile, TrustedKey, endorsement_input, key_id};
 

@@ -4,7 +4,7 @@ use ed25519_dalek::{SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 
 use crate::tlog::{Leaf, LeafKind, Proof};
-use crate::{Digest, Envelope, Instant, Invalid, KeyState, TrustFile, TrustedKey, json};
+use crate::{Digest, Envelope, Instant, Invalid, KeyState, Statement, TrustFile, TrustedKey, json};
 
 const PAYLOAD_TYPE: &str = "application/vnd.answerd.status.v1+json";
 
@@ -14,6 +14,8 @@ pub enum State {
     Published,
     Revoked,
     Expired,
+    /// It can still be read, and another page corrects it.
+    Superseded,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,8 +33,22 @@ pub struct Status {
     pub closed_at: Option<Instant>,
     /// The operator's reason code, after a takedown.
     pub reason: Option<String>,
-    /// The `tlog-proof` of the closing leaf.
+    /// The `tlog-proof` of the closing leaf, or else of the renewal's.
     pub proof: Option<String>,
+    /// The public id of the correction. It opens that page, so only one who names this page's own id is told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub renewal: Option<Renewal>,
+}
+
+/// Ties the present statement to the earlier ones, which older bundles hold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Renewal {
+    /// The `publishedAt` of the present statement.
+    pub at: Instant,
+    /// What each of them signs.
+    pub document: Digest,
 }
 
 /// The status in the clear, for people and scripts, beside the envelope that verifiers read.
@@ -64,7 +80,7 @@ impl Status {
         Envelope::read(&json::parse(reply, json::MAX_DEPTH)?["envelope"])
     }
 
-    /// Checks a status's signature, that it answers a request for `public_id_hash` with `nonce`, and its closing proof.
+    /// Checks a status's signature, that it answers a request for `public_id_hash` with `nonce`, and its proof.
     pub fn open(
         envelope: &Envelope,
         public_id_hash: Digest,
@@ -85,23 +101,38 @@ impl Status {
             let problem = format!("it is an old reply, made at {} for another request", status.checked_at);
             return Err(Invalid::new(problem).into());
         }
-        status.check_closing_proof(&key)?;
+        if !status.superseded_by.as_deref().is_none_or(is_public_id) {
+            return Err(Invalid::new("its supersededBy is no public id").into());
+        }
+        status.check_proof(&key)?;
         Ok(status)
     }
 
-    fn check_closing_proof(&self, key: &VerifyingKey) -> Result<(), Invalid> {
-        let kind = match self.state {
-            State::Published => return Ok(()),
+    /// Whether it is about this statement, or about a later one that renewed it.
+    pub fn is_about(&self, statement: &Statement) -> bool {
+        let renews = |renewal: Renewal| renewal.document == statement.document && renewal.at > statement.published_at;
+        self.statement == statement.digest() || self.renewal.is_some_and(renews)
+    }
+
+    fn check_proof(&self, key: &VerifyingKey) -> Result<(), Invalid> {
+        let (kind, time) = match (self.state, self.renewal) {
+            (State::Published, None) => return Ok(()),
+            (State::Published, Some(renewal)) => (LeafKind::Publish, Some(renewal.at)),
             // The expiry itself is signed, so it counts even before the log holds its leaf.
-            State::Expired if self.proof.is_none() => return Ok(()),
-            State::Expired => LeafKind::Expire,
-            State::Revoked => LeafKind::Revoke,
+            (State::Expired, _) if self.proof.is_none() => return Ok(()),
+            (State::Expired, _) => (LeafKind::Expire, self.closed_at),
+            (State::Revoked, _) => (LeafKind::Revoke, self.closed_at),
+            (State::Superseded, _) => (LeafKind::Supersede, self.closed_at),
         };
-        let (Some(proof), Some(time)) = (&self.proof, self.closed_at) else {
-            return Err(Invalid::new("it says that it is closed, and holds no proof of that"));
+        let (Some(proof), Some(time)) = (&self.proof, time) else {
+            return Err(Invalid::new("it says that it is closed or renewed, and holds no proof of that"));
         };
         Proof::parse(proof)?.check(&Leaf { kind, statement: self.statement, time }, &self.origin, key).map(drop)
     }
+}
+
+fn is_public_id(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 fn open_by_trusted_key<'a>(

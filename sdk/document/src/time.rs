@@ -21,6 +21,12 @@ impl Instant {
         Self(millis.min(Self::LAST))
     }
 
+    /// Reads a time as a person gives one: in RFC 3339, or as a day that starts in UTC.
+    pub fn read(text: &str) -> Option<Self> {
+        let time: Timestamp = text.parse().or_else(|_| format!("{text}T00:00Z").parse()).ok()?;
+        Some(Self::from_millis(time.as_millisecond().try_into().unwrap_or(0)))
+    }
+
     pub fn millis(self) -> u64 {
         self.0
     }

@@ -1,7 +1,7 @@
 //! A whole document as elements. What was computed and what is claimed never share a box.
 
 use answerd_document::verify::{Signed, Verified};
-use answerd_document::{Calculation, Code, Content, Provenance, json, released};
+use answerd_document::{Calculation, Code, Content, Provenance, Publisher, json, released};
 use answerd_plugin::abi::COMPUTED;
 use answerd_plugin::view::{Block, View};
 use serde::Deserialize;
@@ -85,9 +85,18 @@ impl<'a> Layout<'a> {
         element("div.document")
             .attribute("data-basis", basis)
             .child(asked)
+            .children(self.content.publisher.as_ref().map(|publisher| self.publisher(publisher)))
             .children((calculations.len() > 1).then(|| self.overview()))
             .children((0..calculations.len()).map(|index| self.calculation(index)))
             .children(assistant.summary.as_ref().map(|text| self.prose("summary", "h2.kicker", text)))
+    }
+
+    fn publisher(&self, Publisher { name, contact }: &Publisher) -> Element {
+        element("section.publisher.claimed")
+            .child(element("p.kicker").child(self.words.text("document.publisher")))
+            .child(theirs("p.name", name, None))
+            .children((!contact.is_empty()).then(|| theirs("p", contact, None)))
+            .child(element("p.note").child(self.words.text("document.publisherNote")))
     }
 
     /// Each calculation's verdicts with the sentences that qualify them, such as the date of law, and a count of its notes.

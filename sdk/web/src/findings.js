@@ -35,7 +35,7 @@ const LEADING_TO = /** @type {const} */ ({
     "mislabelled",
   ],
   notBundle: ["notBundle", "trustFile", "answerAlone", "severalBundles", "tooManyFiles"],
-  closed: ["revoked", "takenDown", "expired"],
+  closed: ["revoked", "takenDown", "expired", "superseded", "supersededBy"],
   compromised: ["compromisedKey"],
   otherSigner: ["unknownKey"],
   newer: ["newerFormat", "newerPlugin", "newerCode", "newerStatus"],

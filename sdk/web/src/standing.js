@@ -2,6 +2,7 @@
 
 import { finding, findingOf } from "./findings.js";
 import { digestOf } from "./formats/bytes.js";
+import { isAbout } from "./formats/status.js";
 import { follow } from "./formats/trust.js";
 
 /** @import { Finding } from "./findings.js" */
@@ -46,8 +47,10 @@ export async function checkStanding(statement, keyid, keys, { site, siteIsAGuess
   let found = site ? await askSite(statement, keyid, keys, site) : notAsked;
   if (siteIsAGuess && found.key === "otherSite") found = notAsked;
 
-  const isPastExpiry = expiresAt !== null && expiresAt <= now;
-  return isPastExpiry && found.outcome !== "closed" ? finding("expired", { closedAt: expiresAt }) : found;
+  // The site's status has the expiry of any renewal.
+  const end = found.outcome === "ok" ? (found.values?.expiresAt ?? null) : expiresAt;
+  const isPastExpiry = end !== null && end <= now;
+  return isPastExpiry && found.outcome !== "closed" ? finding("expired", { closedAt: end }) : found;
 }
 
 /**
@@ -60,7 +63,7 @@ export async function standingOfClosedPage(publicIdHash, { trusted, trouble }, s
   if (trouble) return trouble;
   try {
     const status = await site.status(publicIdHash, trusted ?? []);
-    return status.state === "published" ? finding("withheld") : closedFinding(status);
+    return status.state === "published" ? finding("withheld") : closedFinding(status, site);
   } catch (error) {
     return findingOf(error);
   }
@@ -72,7 +75,8 @@ export async function standingOfClosedPage(publicIdHash, { trusted, trouble }, s
  * @param {Keys} keys
  * @param {Site} site
  */
-async function askSite({ publicIdHash, digest, expiresAt }, keyid, { trusted, served, trouble }, site) {
+async function askSite(statement, keyid, { trusted, served, trouble }, site) {
+  const { publicIdHash } = statement;
   if (trouble) return trouble;
   if (site.publicId && (await digestOf(site.publicId)) !== publicIdHash) return finding("otherPage");
   // A site that did not sign it is not told which answer the reader holds.
@@ -84,15 +88,22 @@ async function askSite({ publicIdHash, digest, expiresAt }, keyid, { trusted, se
   } catch (error) {
     return findingOf(error);
   }
-  if (status.statement !== digest) return finding("statusWrong", undefined, "it is about another statement");
-  if (status.state !== "published") return closedFinding(status);
+  if (!isAbout(status, statement)) return finding("statusWrong", undefined, "it is about another statement");
+  if (status.state !== "published") return closedFinding(status, site);
   const { checkedAt } = status;
+  const { expiresAt } = status.statement === statement.digest ? statement : status;
   return expiresAt ? finding("standsUntil", { checkedAt, expiresAt }) : finding("stands", { checkedAt });
 }
 
-/** @param {Status} status */
-function closedFinding({ state, closedAt, expiresAt, checkedAt, reason }) {
+/**
+ * @param {Status} status
+ * @param {Site} site
+ */
+function closedFinding({ state, closedAt, expiresAt, checkedAt, reason, supersededBy }, site) {
   if (state === "expired") return finding("expired", { closedAt: expiresAt ?? closedAt ?? checkedAt });
   const values = { closedAt: closedAt ?? checkedAt };
-  return reason === null ? finding("revoked", values) : finding("takenDown", { ...values, reason });
+  if (state === "revoked")
+    return reason === null ? finding("revoked", values) : finding("takenDown", { ...values, reason });
+  if (supersededBy === null) return finding("superseded", values);
+  return finding("supersededBy", { ...values, url: `${site.base}/a/${supersededBy}` });
 }

@@ -108,6 +108,11 @@ impl Blobs for Bucket {
         }
     }
 
+    async fn get_bodies(&self, ids: Vec<PreparationId>) -> Result<Vec<Option<Vec<u8>>>> {
+        const AT_ONCE: usize = 16;
+        stream::iter(ids).map(|id| self.get(Blob::Body(id))).buffered(AT_ONCE).try_collect().await
+    }
+
     async fn delete(&self, blobs: Vec<Blob>) -> Result<()> {
         let paths: Vec<_> = blobs.into_iter().map(|blob| Ok(self.path(blob))).collect();
         let mut outcomes = self.objects.delete_stream(stream::iter(paths).boxed());

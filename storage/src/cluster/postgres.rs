@@ -56,7 +56,7 @@ async fn commit(pool: &Pool, offered: Offered, syncs: &AtomicU64) -> Verdicts {
                 WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
     query(&transaction, lock, &[&LOCKS, &LOG_LOCK]).await?;
     let mut wanted = vec![rows::HEAD.to_vec(), rows::REGISTRY.to_vec()];
-    wanted.extend(offered.iter().filter_map(|(event, _)| event.change.document()).map(rows::record));
+    wanted.extend(offered.iter().flat_map(|(event, _)| event.change.documents()).map(rows::record));
     let fetched = wanted.iter().cloned().zip(get_many(&transaction, &wanted).await?).collect();
     let Staged { first, accepted, verdicts, writes } =
         projection::stage(&Locked { transaction: &transaction, fetched }, offered).await?;

@@ -59,6 +59,12 @@ impl Blobs for Files {
         blocking(move || Ok(absent_as_none(fs::read(path))?)).await
     }
 
+    async fn get_bodies(&self, ids: Vec<PreparationId>) -> Result<Vec<Option<Vec<u8>>>> {
+        let files = self.clone();
+        let read = move |id| Ok(absent_as_none(fs::read(files.path(Blob::Body(id))))?);
+        blocking(move || ids.into_iter().map(read).collect()).await
+    }
+
     async fn delete(&self, blobs: Vec<Blob>) -> Result<()> {
         let files = self.clone();
         blocking(move || {

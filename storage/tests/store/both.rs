@@ -161,7 +161,7 @@ async fn erasing_an_old_body_keeps_the_pointer_to_a_newer_one(backend: Backend) 
     let (_place, store) = backend.create().await;
     let (old, new) = (Sample(1), Sample(2));
     old.put(&store).await.unwrap();
-    store.put_body(new.id(), &new.content(), old.repeat()).await.unwrap();
+    store.put_body(new.id(), &new.content(), None, old.repeat()).await.unwrap();
     store.erase(&[old.id()]).await.unwrap();
     assert_eq!(store.repeat_of(old.repeat()).await.unwrap(), Some(new.id()));
     store.erase(&[new.id()]).await.unwrap();

@@ -61,12 +61,28 @@ impl Sample {
         Change::Published { id: self.id(), public_id, options, key: Digest::of(KEY), signature: Hex(vec![2; 64]) }
     }
 
+    pub fn correcting(self, old: Self) -> Change {
+        let (id, public_id, supersedes) = (self.id(), self.public_id(), old.id());
+        let options = Options::default();
+        Change::Corrected { id, public_id, options, key: Digest::of(KEY), signature: Hex(vec![2; 64]), supersedes }
+    }
+
+    pub fn renewed(self, ttl_seconds: Option<u64>) -> Change {
+        let options = Options { ttl_seconds, indexable: false };
+        Change::Renewed { id: self.id(), options, key: Digest::of(KEY), signature: Hex(vec![3; 64]) }
+    }
+
+    /// Every other sample has one.
+    pub fn reference(self) -> Option<String> {
+        self.0.is_multiple_of(2).then(|| format!("the file number {:03}", self.0))
+    }
+
     pub fn revoked(self) -> Change {
         Change::Revoked { id: self.id(), reason: None }
     }
 
     pub async fn put(self, store: &Store) -> Result<()> {
-        store.put_body(self.id(), &self.content(), self.repeat()).await
+        store.put_body(self.id(), &self.content(), self.reference().as_deref(), self.repeat()).await
     }
 
     pub async fn prepare(self, store: &Store) {

@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
-use answerd_api::Options;
-use answerd_storage::Change;
+use answerd_api::{Options, Proposal, Purpose};
+use answerd_storage::{Change, Event};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::backend::Backend;
 use crate::both::proven_leaves;
-use crate::fixtures::{CALLER, Sample, all_settled, assert_sound, captured, event, install, log};
+use crate::fixtures::{CALLER, Sample, all_settled, assert_sound, captured, install, log, second};
 
 const SAMPLES: u8 = 20;
 
@@ -43,8 +43,8 @@ async fn check_history(backend: Backend, batches: Vec<Vec<Change>>) -> usize {
     }
 
     let mut accepted = log(&store).await;
-    for batch in batches {
-        let batch: Vec<_> = batch.into_iter().map(event).collect();
+    for (number, batch) in (1..).zip(batches) {
+        let batch: Vec<_> = batch.into_iter().map(|change| Event { at: second(number), change }).collect();
         let verdicts = store.append_all(batch.clone()).await.unwrap();
         accepted.extend(batch.into_iter().zip(verdicts).filter_map(|(event, follows)| follows.then_some(event)));
     }
@@ -59,7 +59,9 @@ async fn check_history(backend: Backend, batches: Vec<Vec<Change>>) -> usize {
 
 /// Often one that the document's state does not allow.
 fn any_change() -> impl Strategy<Value = Change> {
-    (0..SAMPLES).prop_map(Sample).prop_flat_map(|sample| {
+    (0..SAMPLES, 0..SAMPLES).prop_flat_map(|(sample, other)| {
+        let (sample, other) = (Sample(sample), Sample(other));
+        let correction = Proposal { options: Options::default(), purpose: Purpose::Correct(other.id()) };
         let id = sample.id();
         let options = Options::default();
         prop_oneof![
@@ -73,6 +75,11 @@ fn any_change() -> impl Strategy<Value = Change> {
             1 => Just(Change::Lapsed { id }),
             1 => Just(Change::ApprovalRequested { id, options }),
             1 => Just(Change::Approved { id, options, by: CALLER }),
+            2 => Just(sample.correcting(other)),
+            2 => Just(sample.renewed(Some(600))),
+            1 => Just(Change::Proposed { id, proposal: correction }),
+            1 => Just(Change::ProposalApproved { id, proposal: correction, by: CALLER }),
+            1 => Just(Change::RenewalDenied { id, by: CALLER }),
             1 => Just(Change::Held { id }),
             2 => Just(Change::Released { id }),
         ]

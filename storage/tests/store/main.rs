@@ -1,5 +1,6 @@
 //! The store through its public interface: on both back ends, and on disks that fail.
 
+mod amendments;
 mod backend;
 mod both;
 mod checker;

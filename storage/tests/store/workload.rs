@@ -50,9 +50,10 @@ impl Promises {
         }
         self.append(store, revoked.published(None)).await?;
         self.append(store, expired.published(Some(1))).await?;
+        self.append(store, revoked.renewed(Some(1000))).await?;
+        self.append(store, kept.correcting(revoked)).await?;
         self.close(store, revoked, revoked.revoked()).await?;
         self.close(store, discarded, Change::Discarded { id: discarded.id() }).await?;
-        self.append(store, kept.published(None)).await?;
         let [package_removed, _] = removal();
         self.append(store, package_removed).await?;
         twice(async || unnamed.put(store).await).await?;

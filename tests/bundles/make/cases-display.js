@@ -122,7 +122,13 @@ const released = (name) => ({
   existing: { bundle: `../../../fixtures/${name}/answer.zip`, trust: `../../../fixtures/${name}/trust.json` },
 });
 
+const PUBLISHER = { name: `Eastside Legal Clinic ${HOSTILE}`, contact: "help@example.org" };
+
 export default {
+  "named-publisher": [
+    "genuine notAsked",
+    { bundle: zip(bundleFiles(document(undefined, { formatVersion: 2, publisher: PUBLISHER }))), whole: true },
+  ],
   "every-block": ["genuine notAsked", { bundle: zip(bundleFiles(several)), whole: true }],
   "every-block-unconfirmed-in-german": [
     "unchecked noTrust",

@@ -170,8 +170,17 @@ export default {
   "result-outside-its-hashes": ["false inconsistent", { bundle: inResult("1") }],
   "newer-document": [
     "newer newerFormat",
-    { bundle: signed(sealed({ ...JSON.parse(answer), formatVersion: 2, extra: 1 })) },
+    { bundle: signed(sealed({ ...JSON.parse(answer), formatVersion: 3, extra: 1 })) },
   ],
+  "publisher-in-format-1": [
+    "false malformed",
+    { bundle: signed(sealed({ ...JSON.parse(answer), publisher: { name: "A clinic", contact: "" } })) },
+  ],
+  "format-2-without-a-publisher": [
+    "false malformed",
+    { bundle: signed(sealed({ ...JSON.parse(answer), formatVersion: 2 })) },
+  ],
+  "publisher-that-is-null": ["false malformed", { bundle: signed(sealed({ ...JSON.parse(answer), publisher: null })) }],
   "newer-statement": ["newer newerFormat", { bundle: signed(answer, { version: 2 }) }],
   "edited-to-look-newer": [
     "false otherDocument",

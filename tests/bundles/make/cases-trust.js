@@ -12,6 +12,8 @@ const CLOSED_AT = "2026-03-01T08:30:00.000Z";
 const LATER = { expiresAt: "2999-01-01T00:00:00.000Z" };
 const PAST = { expiresAt: CLOSED_AT };
 const REVOKED = { state: "revoked", closedAt: CLOSED_AT };
+const SUPERSEDED = { state: "superseded", closedAt: CLOSED_AT };
+const RENEWED_AT = "2026-02-01T00:00:00.000Z";
 const LOGIN_PAGE = { text: "<!DOCTYPE html><title>Sign in to the hotel's network</title>" };
 
 const successor = new Publisher("the next key");
@@ -35,14 +37,20 @@ function page({ trust = null, terms, ...replies } = {}) {
 }
 
 /** A reader who holds the bundle, and gives `address`. */
-function holder(address, stands, { keys = publisher.trustFile(), trust = null } = {}) {
+function holder(address, stands, { keys = publisher.trustFile(), trust = null, terms } = {}) {
   const url = address === SITE ? `${SITE}/status/${digest(PUBLIC_ID).slice(7)}` : `${address}/status`;
   return {
-    bundle: zipped(),
+    bundle: zipped(terms),
     trust,
     address,
     site: { [`${SITE}/keys`]: { text: keys }, ...(stands && { [url]: stands }) },
   };
+}
+
+/** The status of a page that was renewed on these terms. */
+function renewed(terms, fields = {}, about = digest(document().answer)) {
+  const renewal = { at: RENEWED_AT, document: about };
+  return status({ renewal, ...fields }, { terms: { ...terms, publishedAt: RENEWED_AT } });
 }
 
 const withKeyid = (keyid) => (envelope) => ({ ...envelope, signatures: [{ sig: envelope.signatures[0].sig, keyid }] });
@@ -84,6 +92,12 @@ export default {
     "closed expired",
     page({ download: { status: 410 }, status: status({ state: "expired" }, { terms: PAST }) }),
   ],
+  "page-corrected": ["closed supersededBy", page({ status: status({ ...SUPERSEDED, supersededBy: OTHER_ID }) })],
+  "page-corrected-by-no-id": [
+    "unchecked statusWrong",
+    page({ status: status({ ...SUPERSEDED, supersededBy: "../x" }) }),
+  ],
+  "page-corrected-without-a-proof": ["unchecked statusWrong", page({ status: status({ ...SUPERSEDED, proof: null }) })],
   "page-withheld": ["unchecked withheld", page({ download: { status: 410 } })],
   "page-unknown": ["unchecked unknownAddress", page({ download: { status: 404 } })],
   "page-of-another-address": ["false otherAddress", page({ download: { bytes: zipped({ publicId: OTHER_ID }) } })],
@@ -138,6 +152,12 @@ export default {
   "holder-asks-the-page": ["stands stands", holder(PAGE, status())],
   "holder-asks-the-site": ["stands stands", holder(SITE, status())],
   "holder-learns-of-a-revoke": ["closed revoked", holder(SITE, status(REVOKED))],
+  "holder-learns-of-a-correction": ["closed superseded", holder(SITE, status(SUPERSEDED))],
+  "holder-learns-of-a-renewal": ["stands standsUntil", holder(SITE, renewed(LATER), { terms: PAST })],
+  "holder-learns-of-a-renewal-for-good": ["stands stands", holder(SITE, renewed({}), { terms: PAST })],
+  "holder-learns-of-a-revoke-after-a-renewal": ["closed revoked", holder(SITE, renewed(LATER, REVOKED))],
+  "renewal-without-a-proof": ["unchecked statusWrong", holder(SITE, renewed(LATER, { proof: null }))],
+  "renewal-of-another-document": ["unchecked statusWrong", holder(SITE, renewed(LATER, {}, digest("")))],
   "holder-gives-another-page": ["unchecked otherPage", holder(`${SITE}/a/${OTHER_ID}`)],
   "holder-gives-another-site": [
     "unchecked otherSite",

@@ -37,12 +37,12 @@ export class Publisher {
     return trustFile(this.listed(options));
   }
 
-  statement(answer, { expiresAt = null, publicId = PUBLIC_ID, version = 1 } = {}) {
+  statement(answer, { expiresAt = null, publicId = PUBLIC_ID, version = 1, publishedAt = PUBLISHED_AT } = {}) {
     return canonical({
       _type: "https://in-toto.io/Statement/v1",
       subject: [{ name: "answer.json", digest: { sha256: sha256(answer).toString("hex") } }],
       predicateType: `urn:answerd:publication:v${version}`,
-      predicate: { origin: this.origin, publicIdHash: digest(publicId), publishedAt: PUBLISHED_AT, expiresAt },
+      predicate: { origin: this.origin, publicIdHash: digest(publicId), publishedAt, expiresAt },
     });
   }
 
@@ -58,13 +58,15 @@ export class Publisher {
     ]);
   }
 
-  /** A reply of /status. A closed state gets its proof, unless `fields` has one. */
+  /** A reply of /status. A closed or renewed state gets its proof, unless `fields` has one. */
   status(statement, fields) {
-    const { state, closedAt = null } = fields;
-    const leaf = { kind: state === "revoked" ? "revoke" : "expire", statement: digest(statement), time: closedAt };
+    const { state, closedAt = null, renewal } = fields;
+    const kind = { published: "publish", revoked: "revoke", expired: "expire", superseded: "supersede" }[state];
+    const time = closedAt ?? renewal?.at ?? null;
+    const leaf = { kind, statement: digest(statement), time };
     const { publicIdHash, expiresAt } = JSON.parse(statement).predicate;
     const about = { origin: this.origin, statement: digest(statement), publicIdHash, expiresAt };
-    const status = { ...about, closedAt, reason: null, proof: closedAt && this.proof(leaf), ...fields };
+    const status = { ...about, closedAt, reason: null, proof: time && this.proof(leaf), ...fields };
     return { state, envelope: this.envelope("application/vnd.answerd.status.v1+json", canonical(status)) };
   }
 

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use ureq::http::HeaderMap;
 
-use super::{Ran, answerd, calculation, eventually, path, run, text};
+use super::fronts::{by_id, merged, preparation_of};
+use super::{Ran, answerd, calculation, eventually, path, question_about, run, text};
 
 pub struct Daemon {
     pub url: String,
@@ -221,7 +222,7 @@ impl Daemon {
         self.publishing_token(name, &[&["--approval", "none"], flags].concat())
     }
 
-    fn publishing_token(&self, name: &str, flags: &[&str]) -> String {
+    pub fn publishing_token(&self, name: &str, flags: &[&str]) -> String {
         let create = ["token", "create", name, "--scope", "ask,prepare,publish"];
         self.cli(&[&create, flags].concat()).ok().out.trim().to_owned()
     }
@@ -242,6 +243,25 @@ impl Daemon {
     pub fn prepare_as(&self, token: &str, request: &Value) -> Value {
         let calculations = [calculation("1", &self.tool("law_ask", request))];
         self.call_as(token, "law_prepare_answer", &json!({"question": "Is it so?", "calculations": calculations})).ok()
+    }
+
+    /// A preview about this employee. `more` are further arguments of the prepare.
+    #[track_caller]
+    pub fn prepare_about(&self, token: &str, employee: &str, more: Value) -> Value {
+        let arguments = preparation_of(&self.tool("law_ask", &question_about(employee)));
+        self.call_as(token, "law_prepare_answer", &merged(arguments, more)).ok()
+    }
+
+    #[track_caller]
+    pub fn publish_about(&self, token: &str, employee: &str, more: Value) -> Publication {
+        let prepared = self.prepare_about(token, employee, more);
+        Publication::new(&prepared, &self.call_as(token, "law_publish_answer", &by_id(&prepared)).ok())
+    }
+
+    /// Approves or denies what this refusal says is waiting.
+    #[track_caller]
+    pub fn decide(&self, refusal: &Value, flags: &[&str]) -> Ran {
+        self.cli(&[&["approve", text(&refusal["approval"]["preparationId"]), "--yes"], flags].concat()).ok()
     }
 
     /// With no token, since the secret is the credential.

@@ -1,4 +1,4 @@
-use answerd_api::tools::{self, ListForms, ListedForm, Page};
+use answerd_api::tools::{self, Habits, ListForms, ListedForm, Page, ReadBatch};
 use anyhow::Result;
 
 use crate::arguments::languages;
@@ -9,7 +9,7 @@ use crate::output::Lines;
 /// List or search the questions that have a form, or show one's fields
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  answerd forms\n  answerd forms how much am I owed\n  answerd forms us-flsa/wages_short"
+    after_help = "Examples:\n  answerd forms\n  answerd forms how much am I owed\n  answerd forms us-flsa/wages_short\n  answerd forms us-flsa/wages_short --csv > rows.csv"
 )]
 pub struct Forms {
     /// A question in your own words, or a form's id
@@ -20,12 +20,25 @@ pub struct Forms {
     /// The language of titles and labels
     #[arg(long, default_value = "en", value_parser = languages())]
     language: String,
+    /// Print the header of this form's CSV file, for `answerd batch`
+    #[arg(long, requires = "query", conflicts_with = "package")]
+    csv: bool,
 }
 
 impl Forms {
     pub async fn run(self, context: &Context) -> Result<()> {
         let daemon = context.daemon()?;
         let query = self.query.join(" ");
+        if self.csv {
+            let table =
+                daemon.call(&ReadBatch { form: query, csv: None, language: None, habits: Habits::default() }).await?;
+            let mut header = csv::Writer::from_writer(Vec::new());
+            header
+                .write_record(table.columns.iter().map(|column| super::batch::as_text(&column.heading).into_owned()))?;
+            let header = String::from_utf8(header.into_inner()?)?;
+            return context.out.print_line(&table, header.trim_end());
+        }
+
         let search = ListForms {
             package: self.package,
             query: Some(query.clone()),

@@ -1,13 +1,17 @@
-use answerd_api::text::{name_of, shortened};
 use answerd_api::tools::{ListPublications, Listed, Page};
 use anyhow::Result;
 
 use crate::context::Context;
+use crate::listing::{self, FilterFlags};
 use crate::output::Lines;
 
-/// List your publications, newest first
+/// List or search your publications, newest first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  answerd list --limit 20 --offset 20")]
+#[command(after_help = "\
+Examples:
+  answerd list --limit 20 --offset 20
+  answerd list --text 'Ann Lee'
+  answerd list --all --package us-flsa@2.0.0")]
 pub struct List {
     /// The most to show
     #[arg(long, default_value_t = 50)]
@@ -15,28 +19,29 @@ pub struct List {
     /// How many to skip
     #[arg(long, default_value_t = 0)]
     offset: u32,
+    /// Also your unpublished previews, which any filter includes
+    #[arg(long)]
+    previews: bool,
+    #[command(flatten)]
+    filter: FilterFlags,
 }
 
 impl List {
     pub async fn run(self, context: &Context) -> Result<()> {
         let page = Page { limit: Some(self.limit), offset: Some(self.offset) };
-        let listed = context.daemon()?.call(&ListPublications { page, previews: false }).await?;
+        let wanted = ListPublications { page, previews: self.previews, filter: self.filter.into() };
+        let listed = context.daemon()?.call(&wanted).await?;
         context.out.print(&listed, |out| describe(out, &listed))
     }
 }
 
-fn describe(out: &mut Lines, Listed { publications, paging, .. }: &Listed) {
-    for publication in publications {
-        let published = publication.published_at.to_the_minute();
-        let state = name_of(&publication.state);
-        let until =
-            publication.expires_at.map(|until| format!("  until {}", until.to_the_minute())).unwrap_or_default();
-        out.line(format_args!("{published}  {state:<9}  {}{until}", publication.public_url));
-        if let Some(question) = &publication.question {
-            out.line(format_args!("    {}", shortened(question.clone(), 200)));
-        }
-    }
+fn describe(out: &mut Lines, Listed { publications, previews, total_previews, unread, cursor, paging }: &Listed) {
+    let previews = previews.as_deref().unwrap_or_default();
+    listing::describe(out, publications, previews, *unread);
 
+    let shown = publications.len() + previews.len();
+    let total = paging.total + total_previews.unwrap_or(0);
     let more = paging.next.as_ref().map(|next| format!("; --offset {} gives the next", next.page.offset()));
-    out.line(format_args!("{} of {} shown{}", publications.len(), paging.total, more.unwrap_or_default()));
+    out.line(format_args!("{shown} of {total} shown{}", more.unwrap_or_default()));
+    out.line(format_args!("For what changes from now on: --changed-since {cursor}"));
 }

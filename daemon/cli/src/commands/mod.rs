@@ -4,6 +4,7 @@ mod approve;
 mod ask;
 mod audit;
 mod backup;
+mod batch;
 mod check;
 mod completions;
 mod console;
@@ -20,6 +21,7 @@ mod plugin;
 mod prepare;
 mod publish;
 mod release;
+mod renew;
 mod restore;
 mod revoke;
 mod serve;
@@ -27,6 +29,7 @@ mod takedown;
 mod token;
 mod verifier;
 mod verify;
+mod withdraw;
 
 use std::path::PathBuf;
 
@@ -85,8 +88,11 @@ pub enum Command {
     Prepare(prepare::Prepare),
     Discard(discard::Discard),
     Publish(publish::Publish),
+    Batch(batch::Batch),
+    Renew(renew::Renew),
     Revoke(revoke::Revoke),
     List(list::List),
+    Withdraw(withdraw::Withdraw),
     Verify(verify::Verify),
     Audit(audit::Audit),
     Mcp(mcp::Mcp),
@@ -132,6 +138,9 @@ impl Cli {
             Command::Discard(command) => command.run(context).await?,
             Command::Publish(command) => command.run(context).await?,
             Command::Revoke(command) => command.run(context).await?,
+            Command::Batch(command) => command.run(context).await?,
+            Command::Renew(command) => command.run(context).await?,
+            Command::Withdraw(command) => command.run(context).await?,
             Command::List(command) => command.run(context).await?,
             Command::Approve(command) => command.run(context).await?,
             Command::Takedown(command) => command.run(context).await?,

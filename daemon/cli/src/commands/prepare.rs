@@ -30,6 +30,9 @@ pub struct Prepare {
     /// The page's language: en, ru or de
     #[arg(long)]
     language: Option<String>,
+    /// Your private note, such as a file number. It is in nothing public, and `answerd list` finds it
+    #[arg(long, value_name = "TEXT")]
+    reference: Option<String>,
     /// Make every check and no write
     #[arg(long)]
     dry_run: bool,
@@ -52,6 +55,7 @@ impl Prepare {
         let mut arguments = tools::Prepare {
             assistant: Some(Assistant { summary: self.summary, explanations: Vec::new() }),
             language: self.language,
+            reference: self.reference,
             dry_run: self.dry_run,
             ..tools::Prepare::new(self.question, controls)
         };

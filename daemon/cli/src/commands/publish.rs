@@ -10,7 +10,7 @@ use crate::output::Lines;
 
 /// Sign a preparation, and make it public
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  answerd publish prep_… --ttl 30d")]
+#[command(after_help = "Examples:\n  answerd publish prep_… --ttl 30d\n  answerd publish prep_… --supersedes URL")]
 pub struct Publish {
     preparation_id: String,
     /// How long it stands, such as 90min, 48h, 30d or 6months [default: until revoked]
@@ -19,6 +19,9 @@ pub struct Publish {
     /// Let search engines index the page
     #[arg(long)]
     indexable: bool,
+    /// Your page that this one corrects, by its id or address. That page then says so, and links to this one
+    #[arg(long, value_name = "PAGE")]
+    supersedes: Option<String>,
     /// Make every check and no write
     #[arg(long)]
     dry_run: bool,
@@ -30,6 +33,7 @@ impl Publish {
             preparation_id: self.preparation_id,
             ttl_seconds: self.ttl.map(|ttl| ttl.as_secs()),
             indexable: self.indexable.then_some(true),
+            supersedes: self.supersedes,
             dry_run: self.dry_run,
         };
         let published = context.daemon()?.call(&arguments).await?;

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use answerd_api::operator::{self, ListKeys};
@@ -32,13 +32,17 @@ pub struct Release {
 
 impl Release {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let revoked = match &self.mirror {
-            Some(folder) => self.revoked_in(context, folder).await?,
-            None => HashSet::new(),
+        let fates = match &self.mirror {
+            Some(folder) => self.fates_in(context, folder).await?,
+            None => HashMap::new(),
         };
+        let ending_in =
+            |kind| fates.iter().filter(|(_, last)| **last == kind).map(|(statement, _)| *statement).collect();
+        let revoked = ending_in(LeafKind::Revoke);
+        let superseded = ending_in(LeafKind::Supersede);
 
         let public_ids = (!self.all).then_some(self.public_ids);
-        let released = operate(context, operator::Release { public_ids, revoked }).await?;
+        let released = operate(context, operator::Release { public_ids, revoked, superseded }).await?;
         context.out.print(&released, |out| {
             out.field("Released", released.released);
             out.field("Revoked", released.revoked);
@@ -46,8 +50,8 @@ impl Release {
         })
     }
 
-    /// The statements that a mirror shows revoked, once the operator has accepted how old it is.
-    async fn revoked_in(&self, context: &Context, folder: &Path) -> Result<HashSet<Digest>> {
+    /// The last leaf of each statement in a mirror, once the operator has accepted how old that is.
+    async fn fates_in(&self, context: &Context, folder: &Path) -> Result<HashMap<Digest, LeafKind>> {
         let mirror = Mirror::read(folder)?.with_context(|| format!("{} holds no mirror", folder.display()))?;
         let trust = operate(context, ListKeys {}).await?;
         let is_earlier = mirror.origin() != trust.origin && trust.keys.iter().any(|key| key.origin == mirror.origin());
@@ -62,7 +66,6 @@ impl Release {
             confirm("Release?", "nothing was released")?;
         }
 
-        let statements = mirror.statements()?.into_iter();
-        Ok(statements.filter(|(_, last)| *last == LeafKind::Revoke).map(|(statement, _)| statement).collect())
+        Ok(mirror.statements()?)
     }
 }

@@ -1,4 +1,4 @@
-use answerd_api::operator::{CreateToken, ListTokens, ListedToken, RevokeToken};
+use answerd_api::operator::{CreateToken, ListTokens, ListedToken, ReplaceToken, RevokeToken};
 use answerd_api::text::name_of;
 use answerd_api::{Approval, Scope};
 use anyhow::Result;
@@ -31,6 +31,9 @@ pub enum Token {
         /// The most that its open documents may take, such as 100MiB; 0 for no limit [default: the server's]
         #[arg(long, value_name = "SIZE")]
         quota: Option<ByteSize>,
+        /// Take over the pages and previews of this token, which then ends. It may be revoked, or have the same name
+        #[arg(long, value_name = "NAME")]
+        replaces: Option<String>,
     },
     /// List the tokens
     List,
@@ -46,11 +49,13 @@ struct Listing<'a> {
 impl Token {
     pub async fn run(self, context: &Context) -> Result<()> {
         match self {
-            Self::Create { name, scope, approval, calls_per_minute, quota } => {
+            Self::Create { name, scope, approval, calls_per_minute, quota, replaces } => {
                 let quota_bytes = quota.map(|size| size.0);
-                let created =
-                    operate(context, CreateToken { name, scopes: scope, approval, calls_per_minute, quota_bytes })
-                        .await?;
+                let rights = CreateToken { name, scopes: scope, approval, calls_per_minute, quota_bytes };
+                let created = match replaces {
+                    Some(replaces) => operate(context, ReplaceToken { replaces, rights }).await?,
+                    None => operate(context, rights).await?,
+                };
                 context.out.print_line(&created, &created.token.0)
             }
             Self::List => list(context).await,

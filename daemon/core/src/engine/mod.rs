@@ -63,6 +63,11 @@ impl Asker {
         &self.engine.settings
     }
 
+    /// The same, with its results charged to another share.
+    pub fn with_share(&self, share: Share) -> Self {
+        Self { engine: self.engine.clone(), catalog: self.catalog.clone(), caller: self.caller, share }
+    }
+
     /// Runs a producer. Its control has the schema `control_schema`.
     pub async fn ask(&self, producer: &str, request: Value, control_schema: &str) -> Result<Asked> {
         let job = self.catalog.job(producer, request, &self.settings().limits)?;

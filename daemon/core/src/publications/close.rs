@@ -14,6 +14,9 @@ use crate::event_log::Author;
 use crate::gate::Caller;
 use crate::tasks::detached;
 
+/// Their events fit the room that the log keeps for a full disk.
+const CLOSED_AT_A_TIME: usize = 4096;
+
 impl Publications {
     /// Closes a preview of the caller's, named by its id or its link. An admin may discard anyone's.
     pub async fn discard(self: &Arc<Self>, caller: &Caller, Discard { preparation_id }: Discard) -> Result<Discarded> {
@@ -43,9 +46,7 @@ impl Publications {
         by: Author,
         TakeDown { public_id: named, reason }: TakeDown,
     ) -> Result<TakenDown> {
-        if reason == Reason::RevokedBeforeRestore {
-            return Err(Error::invalid("only a release after a restore gives this reason").at("reason"));
-        }
+        check_reason(reason)?;
         let record = match self.preparation_named(&named).await? {
             Some(record) => Some(record),
             None => self.store().published_at(read_public_id(&named)?).await?,
@@ -61,10 +62,10 @@ impl Publications {
 
     /// Closes the unpublished previews of a token that is gone.
     pub async fn discard_all_of(self: &Arc<Self>, owner: CallerId) -> Result<()> {
-        for record in self.store().previews_of(owner, Instant::from_millis(u64::MAX)).await? {
-            self.close(Author::DAEMON, record.id, Closing::Discard).await?;
-        }
-        Ok(())
+        let is_its_preview = |record: &Record| record.caller == owner && record.publication().is_none();
+        let ending = self.store().ending_by(Instant::from_millis(u64::MAX));
+        let previews = ending.collect(|record| is_its_preview(&record).then_some(record.id)).await?;
+        self.close_all(Author::DAEMON, previews, |_| Closing::Discard).await
     }
 
     /// Records an end that time has brought before anyone is told of it, so that no clock can take it back. If that
@@ -81,6 +82,47 @@ impl Publications {
     pub(super) async fn close(self: &Arc<Self>, by: Author, id: PreparationId, closing: Closing) -> Result<Record> {
         let publications = self.clone();
         detached(async move { publications.close_and_erase(by, id, closing).await }).await
+    }
+
+    /// The same for many. All are closed before any is erased, and one that cannot be closed in this way is passed over.
+    pub(super) async fn close_all(
+        self: &Arc<Self>,
+        by: Author,
+        ids: Vec<PreparationId>,
+        closing: impl Fn(&Record) -> Closing + Send + Sync + 'static,
+    ) -> Result<()> {
+        let publications = self.clone();
+        let work = async move {
+            let mut closed = Vec::new();
+            for some in ids.chunks(CLOSED_AT_A_TIME) {
+                closed.extend(publications.close_some(by, some, &closing).await?);
+            }
+            for some in closed.chunks(CLOSED_AT_A_TIME) {
+                publications.erase(some).await?;
+            }
+            Ok(())
+        };
+        detached(work).await.map_err(Error::of_unknown_effect)
+    }
+
+    /// Gives those that are closed now.
+    async fn close_some(
+        &self,
+        by: Author,
+        ids: &[PreparationId],
+        closing: impl Fn(&Record) -> Closing,
+    ) -> Result<Vec<PreparationId>> {
+        let _growing = self.log.tree.read().await;
+        for _ in 0..ATTEMPTS {
+            let records: Vec<_> = self.store().records(ids).await?.into_iter().flatten().collect();
+            let now = self.now();
+            let changes: Vec<_> = records.iter().filter_map(|it| decide::close(it, closing(it), now).ok()?).collect();
+            if changes.is_empty() {
+                return Ok(records.iter().filter(|record| record.is_closed()).map(|record| record.id).collect());
+            }
+            self.log.record_all(by, changes).await?;
+        }
+        Err(Error::conflict())
     }
 
     async fn close_and_erase(&self, by: Author, id: PreparationId, closing: Closing) -> Result<Record> {
@@ -125,8 +167,15 @@ impl Publications {
 
     fn revoked(&self, public_id: PublicId, record: &Record) -> Revoked {
         let state = decide::state(record, self.now());
-        Revoked { public_id, revoked: state != State::Published, state, dry_run: false }
+        Revoked { public_id, revoked: matches!(state, State::Revoked | State::Expired), state, dry_run: false }
     }
+}
+
+pub(super) fn check_reason(reason: Reason) -> Result<()> {
+    if reason == Reason::RevokedBeforeRestore {
+        return Err(Error::invalid("only a release after a restore gives this reason").at("reason"));
+    }
+    Ok(())
 }
 
 fn no_publication() -> Error {

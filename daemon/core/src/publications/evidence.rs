@@ -5,7 +5,9 @@ use std::sync::Arc;
 use answerd_api::text::name_of;
 use answerd_api::{Error, PublicId, Result};
 use answerd_document::tlog::{Proof, ProofPlan};
-use answerd_document::{Artifacts, Bundle, Digest, Envelope, Signature, SignedStatus, Statement, Status};
+use answerd_document::{
+    Artifacts, Bundle, Digest, Envelope, Renewal, Signature, SignedStatus, State, Statement, Status,
+};
 use answerd_storage::{Cause, Key, Phase, Record, Registry};
 
 use super::{Closed, OpenPage, Publications, damaged, decide};
@@ -58,7 +60,7 @@ impl Publications {
             Phase::Held(_) if record.is_open_at(checked_at) => return Err(Closed::Held),
             Phase::Published(publication) | Phase::Held(publication) => (publication, None),
             Phase::Ended(publication, end) => (publication, Some(*end)),
-            Phase::Prepared { .. } | Phase::Lapsed { .. } => return Err(Closed::Unknown),
+            Phase::Prepared | Phase::Lapsed { .. } => return Err(Closed::Unknown),
         };
 
         let signer = self.keyring.signer().await?;
@@ -73,13 +75,27 @@ impl Publications {
             closed_at: None,
             reason: None,
             proof: None,
+            superseded_by: None,
+            renewal: publication.renewed_at().map(|at| Renewal { at, document: record.document }),
         };
-        if let Some(end) = end {
-            status.closed_at = Some(end.at);
-            status.proof = Some(self.prove(end.leaf, signer.checkpoint(self.store()).await?).await?);
-            if let Cause::Revoked(Some(reason)) = end.cause {
-                status.reason = Some(name_of(&reason));
+        let proven_leaf = match (end, publication.history.correction) {
+            (Some(end), _) => {
+                status.closed_at = Some(end.at);
+                if let Cause::Revoked(Some(reason)) = end.cause {
+                    status.reason = Some(name_of(&reason));
+                }
+                Some(end.leaf)
             }
+            (None, Some(correction)) if status.state == State::Superseded => {
+                status.closed_at = Some(correction.at);
+                // A bundle opens no page, and so does not open its correction.
+                status.superseded_by = matches!(asked, StatusOf::Page(_)).then(|| correction.public_id.to_string());
+                Some(correction.leaf)
+            }
+            _ => (status.state == State::Published && status.renewal.is_some()).then_some(publication.leaf),
+        };
+        if let Some(leaf) = proven_leaf {
+            status.proof = Some(self.prove(leaf, signer.checkpoint(self.store()).await?).await?);
         }
         Ok(status.sign(&signer.key))
     }

@@ -1,31 +1,39 @@
-//! A document's life: prepared, published, and then revoked or expired. `decide.rs` says what may happen, and the other
-//! files make it so.
+//! A document's life: prepared, published, perhaps renewed or corrected, and then revoked or expired.
+//! `decide.rs` says what may happen, and the other files make it so.
 
 mod approval;
+mod batch;
 mod close;
 mod decide;
 mod evidence;
+mod find;
 mod list;
+mod matching;
 mod notices;
 mod prepare;
 mod publish;
 mod read;
 mod release;
+mod renew;
 mod sweep;
+mod withdraw;
 
 use std::sync::Arc;
 
 use answerd_api::{Code, Error, PreparationId, PublicId, Result};
 use answerd_document::{Address, Instant, NoAddress};
 use answerd_render::Words;
-use answerd_storage::{self as storage, Store};
+use answerd_storage::{self as storage, Record, Store};
 pub use evidence::StatusOf;
+pub use notices::verdict_of;
 pub use prepare::Framing;
 pub use read::{Closed, OpenPage, Parsed, SMALL_DOCUMENT};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
+use self::decide::TtlPolicy;
 use crate::budget::Budget;
 use crate::event_log::EventLog;
+use crate::gate::Caller;
 use crate::keyring::Keyring;
 use crate::page_cache::PageCache;
 use crate::settings::Settings;
@@ -45,6 +53,8 @@ pub struct Publications {
     /// By the first byte of a repeat key, so that a retry which overtakes its original finds its preparation.
     repeats: [Mutex<()>; 256],
     reading_for_approval: Mutex<()>,
+    /// One for each part of a search that is being read, so that searches leave room for readers.
+    searching: Arc<Semaphore>,
 }
 
 impl Publications {
@@ -66,6 +76,7 @@ impl Publications {
             budget,
             repeats,
             reading_for_approval: Mutex::default(),
+            searching: Arc::new(Semaphore::new(find::PARTS_AT_ONCE)),
         }
     }
 
@@ -75,6 +86,22 @@ impl Publications {
 
     fn preview_url(&self, id: PreparationId) -> String {
         format!("{}/p/{}", self.base_url, self.keyring.keys().preview_token(id))
+    }
+
+    fn ttl_policy(&self) -> TtlPolicy {
+        TtlPolicy { default: self.settings.default_ttl, most: self.settings.max_ttl }
+    }
+
+    /// Another caller's page is as unknown as one that never existed.
+    async fn own_page(&self, caller: &Caller, address: &str) -> Result<Record> {
+        let record = self.store().published_at(read_public_id(address)?).await?;
+        let own = record.filter(|record| record.caller == caller.id);
+        own.ok_or_else(|| Error::new(Code::NotFound, "you have no page with this id"))
+    }
+
+    async fn public_id_of(&self, id: PreparationId) -> Result<Option<PublicId>> {
+        let record = self.store().record(id).await?;
+        Ok(record.as_ref().and_then(Record::publication).map(|publication| publication.public_id))
     }
 
     fn store(&self) -> &Store {

@@ -11,6 +11,13 @@ pub fn notices(content: &Content) -> Vec<Notice> {
     content.calculations.iter().flat_map(|calculation| notices_of(calculation, &content.language)).collect()
 }
 
+/// The sentences that a view gives as its verdict.
+pub fn verdict_of(view: &View) -> String {
+    let verdicts =
+        view.blocks.iter().filter_map(|it| if let Block::Verdict { text, .. } = it { Some(&**text) } else { None });
+    verdicts.collect::<Vec<_>>().join(" ")
+}
+
 fn notices_of(calculation: &Calculation, document_language: &str) -> Vec<Notice> {
     let notice = |code: &str, text| Notice { calculation_id: calculation.id.clone(), code: code.to_owned(), text };
     let view = View::deserialize(&calculation.view).unwrap_or_default();

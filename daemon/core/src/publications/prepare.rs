@@ -5,7 +5,7 @@ use std::sync::Arc;
 use answerd_api::log::Pins;
 use answerd_api::tools::Prepared;
 use answerd_api::{Code, Error, PreparationId, Result, random};
-use answerd_document::{Assistant, Content, Digest, Document, Instant};
+use answerd_document::{Assistant, Content, Digest, Document, Instant, json};
 use answerd_storage::{self as storage, Change, Event, Guard, Record};
 
 use super::notices::notices;
@@ -20,6 +20,10 @@ pub struct Framing {
     pub language: String,
     pub question: String,
     pub assistant: Assistant,
+    /// It is kept beside the document, and is no part of it.
+    pub reference: Option<String>,
+    /// For a row of a batch, what tells it from an equal row.
+    pub row_key: Option<String>,
 }
 
 /// A document that is ready to be stored.
@@ -27,8 +31,11 @@ struct Frozen {
     bytes: Vec<u8>,
     pins: Pins,
     at: Instant,
-    /// The same for the same caller and content.
+    reference: Option<String>,
+    /// The same for the same caller, content, reference and row.
     repeat: Digest,
+    /// A row finds its page for as long as that is open, and not only during the preview.
+    is_row: bool,
 }
 
 impl Publications {
@@ -44,10 +51,13 @@ impl Publications {
         replayed: Replayed,
         dry_run: bool,
     ) -> Result<Prepared> {
-        let Framing { language, question, assistant } = framing;
+        let Framing { language, question, assistant, reference, row_key } = framing;
+        let reference = reference.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
         let Replayed { calculations, pins, size } = replayed;
         let calculation_count = calculations.len();
-        let content = Content { format_version: Content::FORMAT_VERSION, language, question, assistant, calculations };
+        let publisher = self.settings.publisher.as_signed();
+        let format_version = Content::format_for(publisher.as_ref());
+        let content = Content { format_version, language, publisher, question, assistant, calculations };
         let at = self.now();
         let (bytes, content_hash, notices) = sized(size, || {
             let document = Document { nonce: hex::encode(random::<16>()), prepared_at: at, content };
@@ -56,7 +66,12 @@ impl Publications {
         });
         self.settings.limits.check_document(bytes.len())?;
 
-        let frozen = Frozen { bytes, pins, at, repeat: self.keyring.keys().repeat_key(caller.id, content_hash) };
+        let identity = match (&reference, &row_key) {
+            (None, None) => content_hash,
+            beside => Digest::of_parts(&[&content_hash.0, &json::write(&beside)]),
+        };
+        let repeat = self.keyring.keys().repeat_key(caller.id, identity);
+        let frozen = Frozen { bytes, pins, at, reference, repeat, is_row: row_key.is_some() };
         let publications = self.clone();
         // Detached, so that no body is left without its event.
         let record = detached(async move { publications.store_once(&caller, frozen, dry_run).await }).await?;
@@ -89,7 +104,7 @@ impl Publications {
         let _only_one = self.repeats[usize::from(frozen.repeat.0[0])].lock().await;
         if let Some(id) = self.store().repeat_of(frozen.repeat).await?
             && let Some(record) = self.store().record(id).await?
-            && decide::preview_is_open(&record, self.now())
+            && (decide::preview_is_open(&record, self.now()) || frozen.is_row && record.is_open_at(self.now()))
             && !matches!(self.store().body(&record).await, Err(storage::Error::Damaged(_)))
         {
             return Ok(Some(record));
@@ -105,7 +120,7 @@ impl Publications {
         }
 
         let id = PreparationId::random();
-        self.store().put_body(id, &frozen.bytes, frozen.repeat).await?;
+        self.store().put_body(id, &frozen.bytes, frozen.reference.as_deref(), frozen.repeat).await?;
         let refusal = match self.record_prepared(caller, id, frozen).await {
             Ok(()) => return self.store().record(id).await.map_err(|error| Error::from(error).of_unknown_effect()),
             // The event may yet turn out to be durable, so its body stays until the sweep can tell.

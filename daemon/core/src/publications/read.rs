@@ -63,8 +63,7 @@ impl Publications {
 
     /// The signed bytes of a record that was just opened, and the share that they were read under.
     pub async fn body(&self, record: &Record) -> Result<(Vec<u8>, Share), Closed> {
-        let share = if record.size <= SMALL_DOCUMENT { self.budget.privileged_share() } else { self.budget.share() };
-        share.grow(record.size)?;
+        let share = self.share_for(record)?;
         let failure = match self.store().body(record).await {
             Ok(bytes) => return Ok((bytes, share)),
             Err(failure) => failure,
@@ -75,6 +74,12 @@ impl Publications {
             Some(record) if record.is_closed() => Err(why_closed(&record, self.now())),
             _ => Err(failure.into()),
         }
+    }
+
+    /// Room to read a record's body.
+    pub(super) fn share_for(&self, record: &Record) -> Result<Share> {
+        let share = if record.size <= SMALL_DOCUMENT { self.budget.privileged_share() } else { self.budget.share() };
+        share.grow(record.size).map(|()| share)
     }
 
     /// The document of a record that was just opened.
@@ -107,10 +112,10 @@ fn why_closed(record: &Record, now: Instant) -> Closed {
     let deadline = record.deadline().unwrap_or_default();
     match &record.phase {
         Phase::Lapsed { at } if *at < deadline => Closed::Discarded(*at),
-        Phase::Prepared { .. } | Phase::Lapsed { .. } => Closed::Lapsed(deadline),
+        Phase::Prepared | Phase::Lapsed { .. } => Closed::Lapsed(deadline),
         Phase::Ended(_, End { cause: Cause::Revoked(reason), at, .. }) => Closed::Revoked(*at, *reason),
         Phase::Held(_) if record.is_open_at(now) => Closed::Held,
-        Phase::Published(publication) if record.is_open_at(now) => Closed::Published(publication.at),
+        Phase::Published(publication) if record.is_open_at(now) => Closed::Published(publication.original().0),
         Phase::Published(_) | Phase::Held(_) | Phase::Ended(..) => Closed::Expired(deadline),
     }
 }

@@ -13,7 +13,8 @@ use crate::event_log::Author;
 
 impl Publications {
     /// Revokes again what a mirror shows revoked, and then reopens the other pages that are named.
-    pub async fn release(self: &Arc<Self>, by: Author, Release { public_ids, revoked }: Release) -> Result<Released> {
+    pub async fn release(self: &Arc<Self>, by: Author, release: Release) -> Result<Released> {
+        let Release { public_ids, revoked, superseded } = release;
         let held = self.store().held(usize::MAX).await?;
         let named = public_ids.map(|texts| read_held_ids(&texts, &held)).transpose()?;
 
@@ -21,7 +22,10 @@ impl Publications {
         let mut releases = Vec::new();
         for record in &held {
             let Some(publication) = record.publication() else { continue };
-            if revoked.contains(&publication.statement) {
+            // Its correction is lost, so it would stand again as if it were right.
+            let lacks_correction =
+                superseded.contains(&publication.statement) && publication.history.correction.is_none();
+            if revoked.contains(&publication.statement) || lacks_correction {
                 self.close(by, record.id, Closing::Withdraw(Some(Reason::RevokedBeforeRestore))).await?;
                 outcome.revoked += 1;
             } else if named.as_ref().is_none_or(|named| named.contains(&publication.public_id)) {

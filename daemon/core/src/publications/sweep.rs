@@ -47,7 +47,7 @@ impl Publications {
     }
 
     /// Closes one batch, and gives how many that was.
-    async fn close_due(&self) -> Result<usize> {
+    pub(super) async fn close_due(&self) -> Result<usize> {
         let at = self.now();
         let due = self.store().due(at, BATCH).await?;
         let changes: Vec<_> = due.iter().filter_map(|record| decide::overdue(record, at)).collect();

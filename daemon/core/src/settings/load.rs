@@ -43,7 +43,7 @@ impl Settings {
 fn key_of(variable: &str) -> Option<String> {
     let name = variable.strip_prefix(PREFIX).filter(|name| !name.is_empty())?.to_lowercase();
     match name.split_once('_') {
-        Some((table @ ("limits" | "cluster"), key)) => Some(format!("{table}.{key}")),
+        Some((table @ ("limits" | "cluster" | "publisher"), key)) => Some(format!("{table}.{key}")),
         _ => Some(name),
     }
 }

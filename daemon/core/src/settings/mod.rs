@@ -1,6 +1,7 @@
 //! The daemon's settings, their defaults, and what they name: folders, the store and the sandbox.
 
 mod load;
+mod publisher;
 mod schedule;
 mod time_to_live;
 
@@ -14,6 +15,7 @@ use answerd_storage::embedded::{self, Disk};
 use answerd_storage::{Store, cluster};
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
+pub use publisher::Publisher;
 pub use schedule::Schedule;
 use serde::{Deserialize, Serialize, Serializer};
 pub use time_to_live::time_to_live;
@@ -39,6 +41,7 @@ pub struct Settings {
     pub journal: JournalMode,
     /// Browser origins, beside the public URL's, that may call `/mcp`.
     pub allowed_origins: Vec<Url>,
+    pub publisher: Publisher,
     pub withhold: Profile,
     pub limits: Limits,
     pub cluster: Cluster,
@@ -110,6 +113,7 @@ impl Default for Settings {
             sweep: Schedule::default(),
             journal: JournalMode::Calls,
             allowed_origins: Vec::new(),
+            publisher: Publisher::default(),
             withhold: Profile::default(),
             limits: Limits::default(),
             cluster: Cluster::default(),
@@ -156,6 +160,7 @@ impl Settings {
                 "the public URL must be http:// or https://, a host and a plain path, such as https://example.org/answers"
             );
         }
+        self.publisher.check()?;
         self.limits.check()
     }
 

@@ -22,6 +22,13 @@ pub async fn list(asker: Asker, arguments: ListForms) -> Result<Forms> {
     Ok(Forms { forms, paging: page.among(total, |page| ListForms { page, ..arguments }) })
 }
 
+/// One form, whole, by its id.
+pub async fn open(asker: &Asker, id: &str, language: &'static str) -> Result<Form> {
+    let wanted = ListForms { id: Some(id.to_owned()), ..ListForms::default() };
+    let heading = find(asker, &wanted, language).await.map_err(|error| error.at("form"))?.swap_remove(0);
+    asker.in_turn(move |cancel| heading.open(language, cancel)).await
+}
+
 async fn find(asker: &Asker, arguments: &ListForms, language: &'static str) -> Result<Vec<Heading>> {
     let catalog = asker.catalog.clone();
     let only = arguments.package.as_ref().map(|reference| catalog.package(reference).cloned()).transpose();

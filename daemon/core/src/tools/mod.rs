@@ -1,6 +1,7 @@
 //! The one table of tools that HTTP, MCP, forms and the command line share, and the one way to call them.
 
 mod asking;
+mod batches;
 mod forms;
 mod local;
 mod storing;
@@ -120,7 +121,8 @@ impl Tools {
             let asker = self.asker(&caller, share).await?;
             match tool.handler() {
                 Some(Handler::Stores(handler)) => {
-                    handler(Call { caller, asker, publications: self.publications.clone(), confirmed }, arguments).await
+                    let publications = self.publications.clone();
+                    handler(Call { caller, asker, gate: self.gate.clone(), publications, confirmed }, arguments).await
                 }
                 _ => tokio::select! {
                     biased;

@@ -4,20 +4,22 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use answerd_api::tools::{
-    Capture, Captured, Discard, Discarded, Heading, HeldCalculation, ListPublications, Listed, Prepare, Prepared,
-    ProducerRun, Publish, Published, Revoke, Revoked,
+    Capture, Captured, Discard, Discarded, Filter, Heading, HeldCalculation, ListPublications, Listed, Prepare,
+    Prepared, ProducerRun, Publish, Published, Renew, Renewed, Revoke, Revoked, Withdraw, Withdrawn,
 };
 use answerd_api::{Error, Result, Scope};
 use answerd_document::{Assistant, Control, Digest};
 
+use crate::catalog::Catalog;
 use crate::engine::{Asker, Claim};
-use crate::gate::Caller;
+use crate::gate::{Caller, Gate};
 use crate::publications::{Framing, Publications};
 
 /// What a handler has beside its arguments.
 pub struct Call {
     pub caller: Caller,
     pub asker: Asker,
+    pub gate: Arc<Gate>,
     pub publications: Arc<Publications>,
     /// The terms that an MCP client says its user confirmed.
     pub confirmed: Option<Digest>,
@@ -36,7 +38,7 @@ pub async fn capture(call: Call, Capture { producer, request }: Capture) -> Resu
 }
 
 pub async fn prepare(call: Call, arguments: Prepare) -> Result<Prepared> {
-    let Prepare { question, calculations, producer_runs, assistant, language, dry_run } = arguments;
+    let Prepare { question, calculations, producer_runs, assistant, language, reference, dry_run } = arguments;
     let claims = claims(calculations, producer_runs)?;
     let assistant = assistant.unwrap_or_default();
     check_ids(&claims, &assistant)?;
@@ -45,7 +47,8 @@ pub async fn prepare(call: Call, arguments: Prepare) -> Result<Prepared> {
     }
 
     let replayed = call.asker.replay(claims).await?;
-    let framing = Framing { language: language.unwrap_or_else(|| "en".to_owned()), question, assistant };
+    let language = language.unwrap_or_else(|| "en".to_owned());
+    let framing = Framing { language, question, assistant, reference, row_key: None };
     call.publications.prepare(call.caller, framing, replayed, dry_run).await
 }
 
@@ -61,8 +64,27 @@ pub async fn revoke(publications: Arc<Publications>, arguments: Revoke) -> Resul
     publications.revoke(arguments).await
 }
 
-pub async fn list(call: Call, arguments: ListPublications) -> Result<Listed> {
+pub async fn renew(call: Call, arguments: Renew) -> Result<Renewed> {
+    call.publications.renew(&call.caller, arguments, call.confirmed).await
+}
+
+pub async fn list(call: Call, mut arguments: ListPublications) -> Result<Listed> {
+    resolve_alias(&call.asker.catalog, &mut arguments.filter);
     call.publications.list(&call.caller, arguments).await
+}
+
+pub async fn withdraw(call: Call, mut arguments: Withdraw) -> Result<Withdrawn> {
+    resolve_alias(&call.asker.catalog, &mut arguments.filter);
+    call.publications.withdraw(&call.caller, arguments).await
+}
+
+/// Documents have a package's own name. One that is no longer installed is found by that name too.
+fn resolve_alias(catalog: &Catalog, filter: &mut Filter) {
+    let Some(named) = &mut filter.package else { return };
+    let name_end = named.find('@').unwrap_or(named.len());
+    if let Ok(package) = catalog.package(&named[..name_end]) {
+        named.replace_range(..name_end, &package.info.name);
+    }
 }
 
 /// The calculations that a prepare claims, in whichever of its two lists.

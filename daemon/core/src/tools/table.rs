@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde_json::{Map, Value};
 
 use super::storing::{self, Call};
-use super::{asking, forms};
+use super::{asking, batches, forms};
 use crate::catalog::Schema;
 use crate::engine::Asker;
 use crate::gate::SMALL_BODY;
@@ -32,7 +32,13 @@ pub static BUILT_IN: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::storing(storing::discard, Scope::Prepare, erases),
         BuiltIn::storing(storing::publish, Scope::Publish, Hints { open_world: true, ..writes }),
         BuiltIn::withdrawing(storing::revoke, Hints { open_world: true, ..erases }),
+        BuiltIn::storing(storing::renew, Scope::Publish, Hints { open_world: true, idempotent: false, ..writes }),
         BuiltIn::storing(storing::list, Scope::Publish, Hints::PURE),
+        BuiltIn::storing(storing::withdraw, Scope::Publish, Hints { open_world: true, ..erases }),
+        BuiltIn::computing(batches::read),
+        BuiltIn::storing(batches::ask, Scope::Ask, Hints::PURE),
+        BuiltIn::storing(batches::prepare, Scope::Prepare, writes),
+        BuiltIn::storing(batches::publish, Scope::Publish, Hints { open_world: true, ..writes }),
     ]
 });
 

@@ -51,8 +51,13 @@ impl Desk {
     }
 
     async fn prepare(&self) -> answerd_api::Result<PreparationId> {
-        let framing =
-            Framing { language: "en".to_owned(), question: "Is it?".to_owned(), assistant: Assistant::default() };
+        let framing = Framing {
+            language: "en".to_owned(),
+            question: "Is it?".to_owned(),
+            assistant: Assistant::default(),
+            reference: None,
+            row_key: None,
+        };
         let prepared = self.publications.prepare(self.caller.clone(), framing, self.replayed().await, false).await?;
         Ok(prepared.preparation_id.unwrap())
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use answerd_api::{Error, PreparationId};
 use answerd_core::budget::{Budget, Held};
+use answerd_core::page_cache::Edition;
 use answerd_core::publications::{Closed, SMALL_DOCUMENT};
 use answerd_storage::Record;
 use axum::body::Bytes;
@@ -14,7 +15,7 @@ use axum::body::Bytes;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
     Json,
-    Page { is_compromised: bool },
+    Page(Edition),
     Preview { is_published: bool, registry_version: u64 },
 }
 

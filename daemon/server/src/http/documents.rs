@@ -1,7 +1,7 @@
 //! The routes of one document, which need no token. None changes anything that time has not changed already.
 
 use answerd_api::{Error, PublicId};
-use answerd_core::page_cache::CachedPage;
+use answerd_core::page_cache::{CachedPage, Edition};
 use answerd_core::publications::{Closed, OpenPage, StatusOf};
 use answerd_core::tasks::sized;
 use answerd_document::Digest;
@@ -27,7 +27,8 @@ pub async fn page(app: State, Path(id): Path<String>, headers: HeaderMap) -> Res
     let read = async {
         let page = open(&app, &id).await?;
         let mut response = app.html(html_of(&app, &page).await?);
-        if page.publication().options.indexable {
+        let publication = page.publication();
+        if publication.options.indexable && publication.history.correction.is_none() {
             response.extensions_mut().insert(Indexable);
         }
         Ok(response)
@@ -113,7 +114,7 @@ fn public_id(text: &str) -> Result<PublicId, Closed> {
 async fn html_of(app: &App, page: &OpenPage) -> Result<Bytes, Closed> {
     let is_compromised = app.parts.log.store.last_registry().is_compromised(page.publication().key);
     match app.parts.publications.pages.get(page.record().id) {
-        Some(cached) if cached.warns || !is_compromised => Ok(cached.html),
+        Some(cached) if cached.edition == edition_of(page, is_compromised) => Ok(cached.html),
         // Boxed, so that a cached page does not pay for the size of this future.
         _ => Box::pin(render_and_cache(app, page)).await,
     }
@@ -133,9 +134,15 @@ async fn render_and_cache(app: &App, page: &OpenPage) -> Result<Bytes, Closed> {
         let write = || pages::publication(&parts.base_url, &parsed.document.content, signature);
         Ok(sized(record.size as usize, write).into_bytes())
     };
-    let html = app.copies.get(record, Form::Page { is_compromised }, render).await?;
-    parts.publications.pages.keep(record.id, CachedPage { html: html.clone(), warns: is_compromised });
+    let edition = edition_of(page, is_compromised);
+    let html = app.copies.get(record, Form::Page(edition), render).await?;
+    parts.publications.pages.keep(record.id, CachedPage { html: html.clone(), edition });
     Ok(html)
+}
+
+fn edition_of(page: &OpenPage, is_compromised: bool) -> Edition {
+    let publication = page.publication();
+    Edition { leaf: publication.leaf, is_superseded: publication.history.correction.is_some(), is_compromised }
 }
 
 async fn json_of(app: &App, record: &Record) -> Result<Response, Closed> {

@@ -58,19 +58,30 @@ fn can_show_form(context: &Context) -> bool {
 }
 
 fn question(pending: &Pending, now: Instant) -> ElicitRequest {
+    let (asked, yes) = match &pending.batch {
+        Some(batch) => (
+            format!("Publish these {} answers, with all their facts, to anyone who has their addresses?", batch.count),
+            "Publish them all",
+        ),
+        None if pending.renews => ("Give this public answer a new expiry?".to_owned(), "Renew it"),
+        None => ("Publish this answer, with all its facts, to anyone who has its address?".to_owned(), "Publish it"),
+    };
     let mut lines = vec![
-        "Publish this answer, with all its facts, to anyone who has its address?".to_owned(),
+        asked,
         pending.terms_in_words(now),
-        format!("Read the preview first: {}", pending.preview_url),
+        format!("Read the {} first: {}", if pending.renews { "page" } else { "preview" }, pending.preview_url),
         format!("Its question, in the agent's words: {:?}", shortened(pending.question.clone(), 400)),
     ];
     for notice in pending.notices.iter().take(MOST_NOTICES) {
         lines.push(format!("Notice: {}", inert(&notice.text, &[])));
     }
+    for other in pending.batch.iter().flat_map(|batch| &batch.documents).skip(1) {
+        lines.push(format!("Another of them: {}", other.preview_url));
+    }
 
     let schema = json!({
         "type": "object",
-        "properties": {KEY: {"type": "boolean", "title": "Publish it", "default": false}},
+        "properties": {KEY: {"type": "boolean", "title": yes, "default": false}},
         "required": [KEY],
     });
     let params = json!({"mode": "form", "message": lines.join("\n"), "requestedSchema": schema});

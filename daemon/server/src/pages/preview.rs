@@ -55,7 +55,7 @@ fn banner(site: Site, record: &Record) -> Markup {
                 }
                 Some(publication) => {
                     strong { (site.words.text("preview.public")) } " "
-                    (site.said("preview.publicHelp", &[("publishedAt", &publication.at.to_string()), ("closedAt", &until)]))
+                    (site.said("preview.publicHelp", &[("publishedAt", &publication.original().0.to_string()), ("closedAt", &until)]))
                 }
             }
         }

@@ -3,7 +3,7 @@
 use answerd_api::text;
 use answerd_document::{Content, Digest};
 use answerd_render::{Words, document, report};
-use answerd_storage::Publication;
+use answerd_storage::{Correction, Publication};
 use maud::{Markup, PreEscaped, html};
 use qrcode::QrCode;
 use qrcode::render::svg;
@@ -21,11 +21,13 @@ pub struct Signature<'a> {
 
 pub fn publication(base_url: &str, content: &Content, signature: Signature) -> String {
     let site = Site { base_url, words: Words::among(&content.language) };
+    let correction = signature.publication.history.correction;
     let main = html! {
+        @if let Some(correction) = correction { (corrected(site, correction)) }
         (print_head(site, signature))
         @if signature.is_compromised {
             p.banner { strong { (site.words.text("headline.compromised")) } " " (site.words.text("page.compromised")) }
-        } @else {
+        } @else if correction.is_none() {
             (standing(site, signature.publication))
         }
         div #verifier data-base=(base_url) data-public-id=(signature.publication.public_id) {}
@@ -33,7 +35,10 @@ pub fn publication(base_url: &str, content: &Content, signature: Signature) -> S
         div #document { (PreEscaped(document::served(content, site.words))) (PreEscaped(report::not_proved(site.words).to_html())) }
         (check_elsewhere(site, signature))
     };
-    site.page(&text::shortened(content.question.clone(), 160), Kind::Publication, main)
+    let question = text::shortened(content.question.clone(), 160);
+    let title =
+        if correction.is_some() { site.words.say("page.correctedTitle", &[("question", &question)]) } else { question };
+    site.page(&title, Kind::Publication, main)
 }
 
 /// An SVG image. `None` if the address is too long for a QR code.
@@ -58,10 +63,22 @@ fn print_head(site: Site, signature: Signature) -> Markup {
     }
 }
 
+/// It holds nothing of the correction but its address, so it stays right when that is revoked.
+fn corrected(site: Site, correction: Correction) -> Markup {
+    html! {
+        div.banner.corrected {
+            p { strong { (site.words.text("page.corrected")) } " " (site.said("page.correctedHelp", &[("closedAt", &correction.at.to_string())])) }
+            p { a href={ (site.prefix()) "/a/" (correction.public_id) } { (site.words.text("page.toCorrection")) } }
+            p.print-only { (site.base_url) "/a/" (correction.public_id) }
+        }
+    }
+}
+
 fn standing(site: Site, publication: &Publication) -> Markup {
     html! {
         p.standing {
-            (site.said("page.published", &[("publishedAt", &publication.at.to_string())])) " "
+            (site.said("page.published", &[("publishedAt", &publication.original().0.to_string())])) " "
+            @if let Some(at) = publication.renewed_at() { (site.said("page.renewed", &[("renewedAt", &at.to_string())])) " " }
             @match publication.expires_at() {
                 Some(until) => strong { (site.said("page.expires", &[("expiresAt", &until.to_string())])) },
                 None => (site.words.text("page.untilRevoked")),

@@ -2,7 +2,7 @@
 
 import type { Form, Json } from "../../../../sdk/web/src/types.js";
 
-export type Scope = "ask" | "prepare" | "publish" | "approve";
+export type Scope = "ask" | "prepare" | "publish" | "approve" | "admin";
 
 export interface Account {
   caller: string;
@@ -45,20 +45,70 @@ export interface Terms {
   indexable: boolean;
 }
 
-export interface Preview extends Terms {
+/** The question and the reference are absent once it is closed. Only another token's has its name. */
+export interface About {
   preparationId: string;
-  previewUrl: string;
   question?: string;
-  state: "prepared" | "waiting" | "approved";
-  expiresAt: string;
+  reference?: string;
+  matched?: string;
+  token?: string;
 }
 
-export interface Publication {
-  preparationId: string;
+export interface Preview extends Terms, About {
+  previewUrl: string;
+  state: "prepared" | "waiting" | "approved";
+  expiresAt: string;
+  supersedes?: string;
+}
+
+export interface Publication extends About {
+  publicId: string;
   publicUrl: string;
-  question?: string;
-  state: "published" | "revoked" | "expired";
+  state: "published" | "superseded" | "revoked" | "expired";
   publishedAt: string;
+  expiresAt: string | null;
+}
+
+export interface Filter {
+  text?: string;
+  reference?: string;
+  package?: string;
+  plugin?: string;
+  state?: string;
+  all?: boolean;
+}
+
+export interface Found {
+  publications: Publication[];
+  previews?: Preview[];
+  truncated: boolean;
+  unread: number;
+}
+
+export interface Table {
+  delimiter: string;
+  columns: { heading: string; letter: string; field: string | null }[];
+  rows: Row[];
+}
+
+export interface Row {
+  number: number;
+  cells: string[];
+  case: Json;
+  problems: { column: number | null; message: string }[];
+}
+
+export interface Outcome {
+  answer?: { status: string; value: string; verdict: string; needs: string[]; mayNeed: string[]; notices: string[] };
+  refusal?: { field: string | null; message: string };
+  preparationId?: string;
+  previewUrl?: string;
+}
+
+export interface BatchPage {
+  state: string;
+  publicUrl: string | null;
+  revokeSecret: string | null;
   expiresAt: string | null;
 }
 
@@ -76,6 +126,9 @@ export interface Waiting extends Terms {
   previewUrl: string;
   question: string;
   terms: string;
+  corrects?: string;
+  renews?: boolean;
+  batch?: { count: number; documents: { previewUrl: string; question: string; verdict: string }[] };
 }
 
 /** The reply of each built-in tool. */
@@ -88,5 +141,11 @@ export interface Replies {
   /** A dry run that would publish has no address. */
   law_publish_answer: Published | { publicUrl: null };
   law_revoke_answer: object;
-  law_list_publications: { publications: Publication[]; previews?: Preview[]; truncated: boolean };
+  law_renew_answer: { publicUrl: string; expiresAt: string | null };
+  law_list_publications: Found & { total: number; totalPreviews?: number };
+  law_withdraw_answers: Found & { count: number; selection: string };
+  law_read_batch: Table;
+  law_ask_batch: { outcomes: Outcome[] };
+  law_prepare_batch: { outcomes: Outcome[] };
+  law_publish_batch: { pages: BatchPage[] };
 }

@@ -12,7 +12,7 @@ import { Interview } from "../form/interview.js";
 import { Failed, ask, call, codeOf, may } from "./daemon.js";
 import { MOST_ANSWERS } from "./document.js";
 import { drafts } from "./drafts.js";
-import { action, confirm, go, refresh } from "./screen.js";
+import { action, confirm, go, link, refresh } from "./screen.js";
 import { packageNamed, subjectOf } from "./search.js";
 import { explain } from "./trouble.js";
 
@@ -57,7 +57,9 @@ export async function askScreen(account, formId) {
   add.hidden = isFull || !may(account, "prepare");
   interview.actions.append(node("p.controls", {}, add, startOver));
   if (isFull) interview.actions.append(node("p.note", {}, words.say("ask.full")));
-  return screenOf(opened, interview, isCarriedOver ? [node("p.notice", {}, words.say("ask.carriedOver"))] : []);
+  const toBatch = node("p.note", {}, link("a", `batch/${encodeURIComponent(formId)}`, words.say("batch.start")));
+  const carriedOver = isCarriedOver ? [node("p.notice", {}, words.say("ask.carriedOver"))] : [];
+  return screenOf(opened, interview, [toBatch, ...carriedOver]);
 }
 
 /**

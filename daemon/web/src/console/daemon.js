@@ -14,11 +14,13 @@ const PATIENCE = 150_000;
 
 /** An error of the daemon's, or `UNREACHABLE` when no daemon answered. */
 export class Failed extends Error {
-  /** @param {{ code: string, message: string, path?: string }} error */
-  constructor({ code, message, path }) {
+  /** @param {{ code: string, message: string, path?: string, retryAfterSeconds?: number, approval?: { approvalUrl: string } }} error */
+  constructor({ code, message, path, retryAfterSeconds, approval }) {
     super(message);
     this.code = code;
     this.path = path;
+    this.retryAfterSeconds = retryAfterSeconds;
+    this.approvalUrl = approval?.approvalUrl;
   }
 }
 
@@ -75,9 +77,12 @@ export function ask(producer, request) {
   return /** @type {Promise<Answered>} */ (post(`tools/${encodeURIComponent(producer)}`, request));
 }
 
-/** @param {string | null} only A preparation's id. */
-export function waiting(only) {
-  return /** @type {Promise<Waiting[]>} */ (post("approvals", { command: "waiting", only }));
+/**
+ * @param {string | null} only A preparation's id.
+ * @param {number} offset How many of a batch's documents to skip.
+ */
+export function waiting(only, offset = 0) {
+  return /** @type {Promise<Waiting[]>} */ (post("approvals", { command: "waiting", only, offset }));
 }
 
 /** @param {{ command: "approve", id: string, terms: string } | { command: "deny", id: string }} decision */

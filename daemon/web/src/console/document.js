@@ -2,6 +2,7 @@
 
 import { isAnswered } from "../../../../sdk/web/src/forms/entries.js";
 import { node, theirText, words } from "../controls.js";
+import { correctionNotice } from "./correction.js";
 import { call, unless } from "./daemon.js";
 import { drafts } from "./drafts.js";
 import { action, confirm, go, labelled, link, refresh } from "./screen.js";
@@ -23,7 +24,9 @@ export function documentScreen() {
 
   const question = textBox("textarea", 4000, draft.question ?? draft.items[0].title, (text) => (draft.question = text));
   const summary = textBox("textarea", 4000, draft.summary, (text) => (draft.summary = text));
+  const reference = textBox("input", 200, draft.reference ?? "", (text) => (draft.reference = text));
   question.id = "question";
+  reference.id = "reference";
   const problem = node("p.problem", { role: "alert" });
   const questionEntry = labelled("compose.question", question, "compose.questionHelp");
   questionEntry.append(problem);
@@ -37,10 +40,12 @@ export function documentScreen() {
 
   const more = draft.items.length < MOST_ANSWERS ? link("a", "", words.say("compose.more")) : words.say("ask.full");
   const content = [
+    ...correctionNotice(),
     node("ol.items", {}, ...draft.items.map(itemElement)),
     node("p", {}, more),
     questionEntry,
     labelled("compose.summary", summary, "compose.summaryHelp"),
+    labelled("compose.reference", reference, "compose.referenceHelp"),
     node("p.controls", {}, preview, node("span.aside", {}, words.say("compose.previewHelp"))),
   ];
   return { title, content };
@@ -56,7 +61,9 @@ async function prepare(question) {
     replayControl: control,
   }));
   const assistant = { summary: draft.summary.trim() || null };
-  const prepared = await call("law_prepare_answer", { question, calculations, assistant, language: words.language });
+  const { language } = words;
+  const reference = draft.reference?.trim() || null;
+  const prepared = await call("law_prepare_answer", { question, calculations, assistant, language, reference });
 
   const { preparationId, previewUrl, expiresAt } = prepared;
   drafts.kept.preview = { preparationId, previewUrl, expiresAt, state: "prepared", ttlSeconds: null, indexable: false };

@@ -3,7 +3,7 @@
 import { PREFIX } from "./daemon.js";
 
 /** @import { Entry } from "../../../../sdk/web/src/forms/entries.js" */
-/** @import { Control, Preview, Terms } from "./api.js" */
+/** @import { Control, Filter, Preview, Terms } from "./api.js" */
 
 /**
  * One answer of the document.
@@ -24,7 +24,9 @@ import { PREFIX } from "./daemon.js";
  * @property {string} caller Whose they are.
  * @property {string} query
  * @property {{ name: string, formId: string, entries: Entry[] }[]} cases The facts of each package, or of an item.
- * @property {{ items: Item[], question: string | null, summary: string }} document
+ * @property {{ items: Item[], question: string | null, summary: string, reference?: string }} document
+ * @property {{ publicId: string, question: string } | null} corrects The page that the document is to correct.
+ * @property {Filter} filter That of the list of pages.
  * @property {Preview | null} preview The one that was last made of the document.
  * @property {Terms | null} terms Those that were last chosen, until something is published.
  * @property {number} keys How many were given out.
@@ -34,7 +36,7 @@ const PLACE = `answerd drafts ${PREFIX}`;
 
 class Drafts {
   /** Change it in place, and then save. */
-  kept = /** @type {Kept} */ (JSON.parse(sessionStorage.getItem(PLACE) ?? "null") ?? empty(""));
+  kept = /** @type {Kept} */ ({ ...empty(""), ...JSON.parse(sessionStorage.getItem(PLACE) ?? "{}") });
 
   save() {
     sessionStorage.setItem(PLACE, JSON.stringify(this.kept));
@@ -66,7 +68,7 @@ class Drafts {
    */
   handOver(preparationId) {
     if (this.kept.preview?.preparationId !== preparationId) return;
-    Object.assign(this.kept, { document: empty("").document, preview: null });
+    Object.assign(this.kept, { document: empty("").document, preview: null, corrects: null });
     this.save();
   }
 }
@@ -83,6 +85,8 @@ function empty(caller) {
     query: "",
     cases: [],
     document: { items: [], question: null, summary: "" },
+    corrects: null,
+    filter: {},
     preview: null,
     terms: null,
     keys: 0,

@@ -3,12 +3,14 @@
 import { node, words } from "../controls.js";
 import { approvalScreen, approvalsScreen } from "./approvals.js";
 import { askScreen, changeScreen } from "./ask.js";
+import { batchScreen } from "./batch/screen.js";
 import * as daemon from "./daemon.js";
 import { documentScreen } from "./document.js";
 import { drafts } from "./drafts.js";
 import { showFrame } from "./frame.js";
-import { pagesScreen } from "./pages.js";
+import { pagesScreen, withdrawScreen } from "./pages.js";
 import { publishScreen, repeatedScreen } from "./publish.js";
+import { renewScreen } from "./renew.js";
 import { searchScreen } from "./search.js";
 import { signInScreen } from "./sign-in.js";
 import { troubleScreen } from "./trouble.js";
@@ -25,6 +27,9 @@ const SCREENS = new Map(
     publish: publishScreen,
     published: repeatedScreen,
     pages: pagesScreen,
+    withdraw: withdrawScreen,
+    renew: renewScreen,
+    batch: batchScreen,
     approvals: approvalsScreen,
     approve: approvalScreen,
   }),

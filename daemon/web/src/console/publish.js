@@ -1,10 +1,11 @@
 // One preparation, from its preview to its link and revoke secret.
 
 import { button, node, words } from "../controls.js";
+import { correctionNotice } from "./correction.js";
 import { Failed, call, may, unless } from "./daemon.js";
 import { drafts } from "./drafts.js";
 import { embeddedPreview } from "./preview.js";
-import { action, confirm, copyable, go, link, outsideLink, refresh, showTime } from "./screen.js";
+import { action, confirm, copyable, download, go, link, outsideLink, refresh, showTime } from "./screen.js";
 import { termsChooser, termsInWords } from "./terms.js";
 
 /** @import { Account, Preview, Published, Terms } from "./api.js" */
@@ -25,26 +26,40 @@ export async function publishScreen(account, preparationId) {
     return publishedScreen(tried);
   }
 
-  const { previews = [] } = await call("law_list_publications", { previews: true });
-  const preview = previews.find((it) => it.preparationId === preparationId) ?? own;
+  const { previews = [] } = await call("law_list_publications", { preparationId });
+  const preview = previews[0] ?? own;
   if (!preview) throw new Failed({ code: "NOT_FOUND", message: "" });
   if (preview.state !== "prepared") return approvalScreen(preview);
 
+  const supersedes = own ? drafts.kept.corrects?.publicId : undefined;
   const { element, terms } = termsChooser(account);
   const publish = action("button.primary", tried ? "publish.publish" : "publish.askApproval", () =>
-    send(preview, terms),
+    send({ ...preview, supersedes }, terms),
   );
   const back = own ? [link("a", "document", words.say("publish.back"))] : [];
   const buttons = node("p.controls", {}, publish, discardButton(preview), ...back);
-  return previewScreen(preview, [element, node("p", {}, words.say("publish.warning")), buttons]);
+  return previewScreen(preview, [
+    ...(own ? correctionNotice() : []),
+    element,
+    node("p", {}, words.say("publish.warning")),
+    buttons,
+  ]);
 }
 
 /**
  * For a document whose very content is public already.
  * @param {Account} account
  * @param {string} preparationId
+ * @returns {Promise<Screen>}
  */
 export async function repeatedScreen(account, preparationId) {
+  if (drafts.kept.corrects) {
+    const back = node("p.controls", {}, link("a", "document", words.say("publish.back")));
+    return {
+      title: words.say("trouble.finalTitle"),
+      content: [node("p.outcome", {}, words.say("correct.same")), back],
+    };
+  }
   const screen = await publishScreen(account, preparationId);
   screen.content.unshift(node("p.notice", {}, words.say("published.already")));
   return screen;
@@ -64,8 +79,8 @@ export function discardButton({ preparationId, question = "" }) {
  * @param {Preview} preview
  * @param {Terms} terms
  */
-async function send({ preparationId }, { ttlSeconds, indexable }) {
-  const sent = call("law_publish_answer", { preparationId, ttlSeconds, indexable });
+async function send({ preparationId, supersedes }, { ttlSeconds, indexable }) {
+  const sent = call("law_publish_answer", { preparationId, ttlSeconds, indexable, supersedes });
   await sent.catch(unless("APPROVAL_REQUIRED", "APPROVAL_DENIED"));
   drafts.kept.terms = null;
   drafts.save();
@@ -102,6 +117,7 @@ function approvalScreen(preview) {
   const content = [
     node("p.prose", { dir: "auto" }, preview.question ?? ""),
     node("p", {}, termsInWords(preview), " ", words.say("publish.ends", { time: showTime(expiresAt) })),
+    ...(preview.supersedes ? [node("p", {}, words.say("correct.waiting"))] : []),
     ...(isWaiting ? [copyable("publish.approvalLink", approvalUrl, "publish.approvalHelp")] : []),
     node("p.controls", {}, next, discardButton(preview), outsideLink(previewUrl, words.say("publish.ownTab"))),
   ];
@@ -118,7 +134,7 @@ function publishedScreen({ publicId, publicUrl, expiresAt, revokeSecret, revoked
   const save = button("button", "published.save", () => {
     const revokeUrl = new URL("../revoke", publicUrl).href;
     const note = words.say("published.file", { page: publicUrl, secret: revokeSecret, revokeUrl });
-    download(`revoke-secret-${publicId.slice(0, 8)}.txt`, note);
+    download(`revoke-secret-${publicId.slice(0, 8)}.txt`, note, "text/plain");
   });
   const life = expiresAt ? words.say("pages.until", { time: showTime(expiresAt) }) : words.say("page.untilRevoked");
   const content = [
@@ -128,13 +144,4 @@ function publishedScreen({ publicId, publicUrl, expiresAt, revokeSecret, revoked
     node("p.controls", {}, link("a", "", words.say("published.another")), link("a", "pages", words.say("pages.title"))),
   ];
   return { title: words.say("state.published"), content };
-}
-
-/**
- * @param {string} name
- * @param {string} text
- */
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "text/plain;charset=utf-8" }));
-  node("a", { href, download: name }).click();
 }

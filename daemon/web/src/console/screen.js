@@ -1,7 +1,7 @@
 // What the screens are made of.
 
 import { button, locale, newId, node, theirText, words } from "../controls.js";
-import { codeOf } from "./daemon.js";
+import { Failed, codeOf } from "./daemon.js";
 import { explain } from "./trouble.js";
 
 /** @import { WordKey } from "../../../../sdk/web/src/render/words.js" */
@@ -138,4 +138,42 @@ export function confirm(question, subject, yes) {
  */
 export function showTime(instant) {
   return new Intl.DateTimeFormat(locale, { dateStyle: "long", timeStyle: "short" }).format(new Date(instant));
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ * @param {string} type
+ */
+export function download(name, text, type) {
+  const href = URL.createObjectURL(new Blob([text], { type: `${type};charset=utf-8` }));
+  node("a", { href, download: name }).click();
+}
+
+/**
+ * For `catch`: shows in `holder` whom to ask if the call waits for approval, and throws anything else on.
+ * @param {HTMLElement} holder
+ */
+export function showingApproval(holder) {
+  return (/** @type {unknown} */ error) => {
+    if (!(error instanceof Failed && error.approvalUrl)) throw error;
+    const waits = node("p.notice", { role: "status" }, words.say("publish.waits"));
+    holder.replaceChildren(waits, copyable("publish.approvalLink", error.approvalUrl));
+    return null;
+  };
+}
+
+/**
+ * A list to choose from, which starts with no choice.
+ * @param {WordKey} none
+ * @param {[value: string, label: WordKey][]} options
+ * @param {string} chosen
+ */
+export function select(none, options, chosen = "") {
+  const all = [["", none], ...options].map(([value, label]) =>
+    node("option", { value }, words.say(/** @type {WordKey} */ (label))),
+  );
+  const made = /** @type {HTMLSelectElement} */ (node("select", {}, ...all));
+  made.value = chosen;
+  return made;
 }

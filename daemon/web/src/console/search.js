@@ -1,6 +1,7 @@
 // The first screen: finding a question in one's own words.
 
 import { node, theirText, words } from "../controls.js";
+import { correctionNotice } from "./correction.js";
 import { call, codeOf } from "./daemon.js";
 import { drafts } from "./drafts.js";
 import { labelled, link, refresh } from "./screen.js";
@@ -49,7 +50,7 @@ export async function searchScreen() {
 
   await search();
   const box = node("div", { role: "search" }, labelled("search.label", input, "search.help"));
-  return { title: words.say("search.title"), content: [box, status, results] };
+  return { title: words.say("search.title"), content: [...correctionNotice(), box, status, results] };
 }
 
 /**

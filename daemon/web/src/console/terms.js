@@ -12,20 +12,24 @@ const USUAL_LIVES = [DAY, 7 * DAY, 30 * DAY, 90 * DAY, 365 * DAY];
 /**
  * Offers the lives that the server allows, with its own default chosen until the person picks another.
  * @param {Account} account
+ * @param {"publish" | "renew" | "batch"} purpose Only a single publication has a choice of indexing.
  */
-export function termsChooser({ defaultTtlSeconds, maxTtlSeconds }) {
+export function termsChooser({ defaultTtlSeconds, maxTtlSeconds }, purpose = "publish") {
+  const inWords = (/** @type {Terms} */ terms) =>
+    purpose === "renew" ? lifeInWords(terms, true) : termsInWords(terms);
   const usual = defaultTtlSeconds ?? maxTtlSeconds;
   const lives = new Set([...USUAL_LIVES, usual, maxTtlSeconds ?? usual]);
   const allowed = [...lives].filter((life) => (life ?? Infinity) <= (maxTtlSeconds ?? Infinity));
   allowed.sort((one, other) => (one ?? Infinity) - (other ?? Infinity));
 
   const chosen = drafts.kept.terms;
-  const terms = chosen && allowed.includes(chosen.ttlSeconds) ? chosen : { ttlSeconds: usual, indexable: false };
-  const summary = node("p.read-back", { role: "status" }, termsInWords(terms));
+  const ttlSeconds = chosen && allowed.includes(chosen.ttlSeconds) ? chosen.ttlSeconds : usual;
+  const terms = { ttlSeconds, indexable: purpose === "publish" && chosen?.indexable === true };
+  const summary = node("p.read-back", { role: "status" }, inWords(terms));
   const change = (/** @type {Partial<Terms>} */ part) => {
     drafts.kept.terms = Object.assign(terms, part);
     drafts.save();
-    summary.textContent = termsInWords(terms);
+    summary.textContent = inWords(terms);
   };
 
   const name = newId();
@@ -44,19 +48,27 @@ export function termsChooser({ defaultTtlSeconds, maxTtlSeconds }) {
     {},
     node("legend", {}, words.say("terms.howLong")),
     node("p.controls", {}, ...options),
-    node("p.controls", {}, node("label.option", {}, indexable, words.say("terms.letIndex"))),
+    ...(purpose === "publish"
+      ? [node("p.controls", {}, node("label.option", {}, indexable, words.say("terms.letIndex")))]
+      : []),
     summary,
   );
   return { element, terms };
 }
 
-/** @param {Terms} terms */
-export function termsInWords({ ttlSeconds, indexable }) {
-  const life =
-    ttlSeconds === null
-      ? words.say("page.untilRevoked")
-      : words.say("terms.stands", { length: length(ttlSeconds), until: showTime(Date.now() + ttlSeconds * 1000) });
-  return `${life} ${words.say(indexable ? "terms.indexed" : "terms.notIndexed")}`;
+/** @param {Terms & { renews?: boolean }} terms */
+export function termsInWords(terms) {
+  return `${lifeInWords(terms, terms.renews ?? false)} ${words.say(terms.indexable ? "terms.indexed" : "terms.notIndexed")}`;
+}
+
+/**
+ * @param {Terms} terms
+ * @param {boolean} renews
+ */
+function lifeInWords({ ttlSeconds }, renews) {
+  if (ttlSeconds === null) return words.say("page.untilRevoked");
+  const values = { length: length(ttlSeconds), until: showTime(Date.now() + ttlSeconds * 1000) };
+  return words.say(renews ? "terms.renewed" : "terms.stands", values);
 }
 
 /**

@@ -1,12 +1,16 @@
 //! The arguments and replies of the tools. The doc comment of a tool's arguments is the description that models read.
 
 mod asking;
+mod batches;
+mod finding;
 mod forms;
 mod paging;
 mod preparing;
 mod publishing;
 
 pub use asking::*;
+pub use batches::*;
+pub use finding::*;
 pub use forms::*;
 pub use paging::*;
 pub use preparing::*;
@@ -42,7 +46,13 @@ built_in! {
     "law_discard_preparation": Discard => Discarded,
     "law_publish_answer": Publish => Published,
     "law_revoke_answer": Revoke => Revoked,
+    "law_renew_answer": Renew => Renewed,
     "law_list_publications": ListPublications => Listed,
+    "law_withdraw_answers": Withdraw => Withdrawn,
+    "law_read_batch": ReadBatch => Table,
+    "law_ask_batch": AskBatch => Outcomes,
+    "law_prepare_batch": PrepareBatch => Outcomes,
+    "law_publish_batch": PublishBatch => PublishedBatch,
 }
 
 /// The body of `/internal/mcp/call`: a call that `answerd mcp` passes on as its client wrote it.

@@ -7,6 +7,10 @@ use serde_json::Value;
 
 use crate::PreparationId;
 
+/// In characters.
+pub const LONGEST_QUESTION: usize = 4000;
+pub const LONGEST_REFERENCE: usize = 200;
+
 /// Runs any producer on the daemon, and returns its answer with a producerControl for law_prepare_answer. No content is
 /// stored.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -39,7 +43,7 @@ pub struct Captured {
 #[serde(rename_all = "camelCase")]
 pub struct Prepare {
     /// The question in the person's words.
-    #[schemars(length(min = 1, max = 4000))]
+    #[schemars(length(min = 1, max = LONGEST_QUESTION))]
     pub question: String,
     #[schemars(length(min = 1, max = 12))]
     pub calculations: Option<Vec<HeldCalculation>>,
@@ -49,6 +53,10 @@ pub struct Prepare {
     /// The language of the page, as a tag: en (the default), ru or de. With any other, the page's own text is English.
     #[schemars(regex(pattern = "^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$"))]
     pub language: Option<String>,
+    /// Your private note, such as a file number. It is in nothing public, and is erased with the document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = LONGEST_REFERENCE))]
+    pub reference: Option<String>,
     /// Make every check and no write.
     #[serde(default)]
     pub dry_run: bool,

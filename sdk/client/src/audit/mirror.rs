@@ -66,19 +66,31 @@ impl Mirror {
         self.head.audited_at
     }
 
-    /// The last leaf of each statement. It fails unless each is published once, and closed at most once.
+    /// The last leaf of each statement. That of one which was renewed is the last leaf of the page's present statement.
+    /// It fails unless each is published once, and then only moves towards its end.
     pub fn statements(&self) -> Result<HashMap<Digest, LeafKind>, Invalid> {
         let mut statements = HashMap::new();
+        let mut renewals = Vec::new();
+        let mut previous: Option<Leaf> = None;
         for (index, bytes) in self.leaves.iter().enumerate() {
             let leaf = json::read::<Leaf>(bytes).ok().filter(|leaf| leaf.to_bytes() == *bytes);
             let leaf = leaf.ok_or_else(|| Invalid(format!("entry {index} is not a leaf")))?;
 
-            let must_follow = (leaf.kind != LeafKind::Publish).then_some(LeafKind::Publish);
-            if statements.insert(leaf.statement, leaf.kind) != must_follow {
+            if !may_follow(leaf.kind, statements.insert(leaf.statement, leaf.kind)) {
                 return Err(Invalid(format!(
                     "entry {index} publishes a statement again, or closes one that is not open"
                 )));
             }
+            let replaced = previous.filter(|it| matches!(it.kind, LeafKind::Renew | LeafKind::Supersede));
+            if replaced.is_some() && leaf.kind != LeafKind::Publish {
+                return Err(Invalid(format!("entry {index} follows a renewal or a correction, and publishes nothing")));
+            }
+            renewals.extend(replaced.filter(|it| it.kind == LeafKind::Renew).map(|it| (it.statement, leaf.statement)));
+            previous = Some(leaf);
+        }
+
+        for (earlier, later) in renewals.into_iter().rev() {
+            statements.insert(earlier, statements[&later]);
         }
         Ok(statements)
     }
@@ -91,6 +103,15 @@ impl Mirror {
         let Head { trust, origin, checkpoint, .. } = &self.head;
         let mut keys = trust.keys.iter().filter_map(|key| key.verifying_key().ok());
         keys.any(|key| Checkpoint::open(checkpoint, origin, &key).is_ok_and(|signed| signed.root == tree.root()))
+    }
+}
+
+/// `last` is the latest leaf about the same statement.
+fn may_follow(kind: LeafKind, last: Option<LeafKind>) -> bool {
+    match kind {
+        LeafKind::Publish => last.is_none(),
+        LeafKind::Renew | LeafKind::Supersede => last == Some(LeafKind::Publish),
+        LeafKind::Revoke | LeafKind::Expire => matches!(last, Some(LeafKind::Publish | LeafKind::Supersede)),
     }
 }
 

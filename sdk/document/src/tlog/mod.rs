@@ -29,6 +29,10 @@ pub enum LeafKind {
     Publish,
     Revoke,
     Expire,
+    /// Another publication corrects it. That one's leaf comes next.
+    Supersede,
+    /// Another statement about the same page takes its place. That one's leaf comes next.
+    Renew,
 }
 
 impl Leaf {

@@ -25,7 +25,7 @@ pub enum Outcome {
     Failed,
     /// It could not be established either way.
     Unknown,
-    /// Revoked or expired.
+    /// Revoked, expired or corrected.
     Closed,
 }
 
@@ -126,6 +126,8 @@ pub enum Found {
     Revoked { closed_at: Instant },
     TakenDown { closed_at: Instant, reason: String },
     Expired { closed_at: Instant },
+    Superseded { closed_at: Instant },
+    SupersededBy { closed_at: Instant, url: String },
 }
 
 impl Finding {
@@ -160,7 +162,9 @@ impl Found {
             | Contradicted { .. }
             | Mislabelled { .. } => Conclusion::False,
             NotBundle | TrustFile | AnswerAlone | SeveralBundles { .. } | TooManyFiles { .. } => Conclusion::NotBundle,
-            Revoked { .. } | TakenDown { .. } | Expired { .. } => Conclusion::Closed,
+            Revoked { .. } | TakenDown { .. } | Expired { .. } | Superseded { .. } | SupersededBy { .. } => {
+                Conclusion::Closed
+            }
             CompromisedKey { .. } => Conclusion::Compromised,
             UnknownKey { .. } => Conclusion::OtherSigner,
             NewerFormat { .. } | NewerPlugin { .. } | NewerCode { .. } | NewerStatus { .. } => Conclusion::Newer,

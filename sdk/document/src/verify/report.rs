@@ -21,7 +21,7 @@ pub struct Findings {
     pub logged: Finding,
     /// Running each calculation again gave the same response.
     pub re_executed: Finding,
-    /// It is neither revoked nor expired.
+    /// It is not revoked, expired or corrected.
     pub standing: Finding,
 }
 

@@ -36,7 +36,13 @@ impl<'a> Keys<'a> {
 /// The last check. When a site is asked, only its trusted "published" passes.
 pub fn check(statement: &Statement, keyid: Digest, keys: &Keys, verifier: &Verifier) -> Finding {
     let finding = ask(statement, keyid, keys).unwrap_or_else(|trouble| trouble);
-    match statement.expires_at {
+    // The site's status has the expiry of any renewal.
+    let expires_at = match finding.found {
+        Found::Stands { .. } => None,
+        Found::StandsUntil { expires_at, .. } => Some(expires_at),
+        _ => statement.expires_at,
+    };
+    match expires_at {
         Some(closed_at) if closed_at <= verifier.now && finding.outcome != Outcome::Closed => {
             Found::Expired { closed_at }.into()
         }
@@ -46,19 +52,21 @@ pub fn check(statement: &Statement, keyid: Digest, keys: &Keys, verifier: &Verif
 
 /// The standing of an address whose site no longer serves the bundle.
 pub fn of_closed_page(public_id_hash: Digest, keys: &Keys) -> Finding {
-    let status = match keys {
-        Keys::Offline(_) => Err(Found::NotChecked.into()),
-        Keys::Unread { trouble, .. } => Err(trouble.clone()),
-        Keys::Served { site, trusted, .. } => site.status(public_id_hash, trusted),
-    };
-    status.map_or_else(|trouble| trouble, |status| closure(&status).unwrap_or(Found::Withheld).into())
+    match keys {
+        Keys::Offline(_) => Found::NotChecked.into(),
+        Keys::Unread { trouble, .. } => trouble.clone(),
+        Keys::Served { site, trusted, .. } => match site.status(public_id_hash, trusted) {
+            Ok(status) => closure(&status, site).unwrap_or(Found::Withheld).into(),
+            Err(trouble) => trouble,
+        },
+    }
 }
 
 fn ask(statement: &Statement, keyid: Digest, keys: &Keys) -> Result<Finding, Finding> {
-    let expires_at = statement.expires_at;
     let (site, served, trusted) = match keys {
         Keys::Offline(_) => {
-            return Ok(expires_at.map_or(Found::NotAsked, |expires_at| Found::NotAskedUntil { expires_at }).into());
+            let until = |expires_at| Found::NotAskedUntil { expires_at };
+            return Ok(statement.expires_at.map_or(Found::NotAsked, until).into());
         }
         Keys::Unread { trouble, .. } => return Err(trouble.clone()),
         Keys::Served { site, served, trusted } => (site, served, trusted),
@@ -71,22 +79,29 @@ fn ask(statement: &Statement, keyid: Digest, keys: &Keys) -> Result<Finding, Fin
     }
 
     let status = site.status(statement.public_id_hash, trusted)?;
-    if status.statement != statement.digest() {
+    if !status.is_about(statement) {
         return Err(Found::StatusWrong.because("it is about another statement"));
     }
     let checked_at = status.checked_at;
+    let expires_at = if status.statement == statement.digest() { statement.expires_at } else { status.expires_at };
     let stands =
         expires_at.map_or(Found::Stands { checked_at }, |expires_at| Found::StandsUntil { checked_at, expires_at });
-    Ok(closure(&status).unwrap_or(stands).into())
+    Ok(closure(&status, site).unwrap_or(stands).into())
 }
 
-/// `None` while it is published.
-fn closure(status: &Status) -> Option<Found> {
+/// `None` while it stands.
+fn closure(status: &Status, site: &Site) -> Option<Found> {
     let closed_at = status.closed_at.unwrap_or(status.checked_at);
-    match (status.state, status.reason.clone()) {
-        (State::Published, _) => None,
-        (State::Expired, _) => Some(Found::Expired { closed_at: status.expires_at.unwrap_or(closed_at) }),
-        (State::Revoked, None) => Some(Found::Revoked { closed_at }),
-        (State::Revoked, Some(reason)) => Some(Found::TakenDown { closed_at, reason }),
-    }
+    Some(match status.state {
+        State::Published => return None,
+        State::Expired => Found::Expired { closed_at: status.expires_at.unwrap_or(closed_at) },
+        State::Revoked => match status.reason.clone() {
+            None => Found::Revoked { closed_at },
+            Some(reason) => Found::TakenDown { closed_at, reason },
+        },
+        State::Superseded => match &status.superseded_by {
+            None => Found::Superseded { closed_at },
+            Some(id) => Found::SupersededBy { closed_at, url: format!("{}/a/{id}", site.base) },
+        },
+    })
 }

@@ -155,7 +155,8 @@ fn document() -> Document {
     };
     (calculation.checks, calculation.response_hash) = calculation.hashes_with(&response);
     let content = Content {
-        format_version: Content::FORMAT_VERSION,
+        format_version: 1,
+        publisher: None,
         language: "en".into(),
         question: "How much is due?".into(),
         assistant: Assistant::default(),

@@ -78,3 +78,13 @@ export async function sha256(bytes) {
 export async function digestOf(content) {
   return `sha256:${toHex(await sha256(typeof content === "string" ? utf8(content) : content))}`;
 }
+
+/**
+ * Reads UTF-8, or the UTF-8 or UTF-16 that a byte order mark announces. What is none of these becomes U+FFFD.
+ * @param {Blob} file
+ */
+export async function savedText(file) {
+  const bytes = await bytesOf(file);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[toHex(bytes.subarray(0, 2))];
+  return new TextDecoder(encoding).decode(bytes);
+}

@@ -8,6 +8,7 @@ import { aDigest, aString, anInstant, anyJson, listOf, mapOf, nullable, oneOf, o
 
 /** @import { Bytes } from "../types.js" */
 
+const NEWEST_FORMAT = 2;
 const MAX_CALCULATIONS = 12;
 
 const aCalculation = onlyFields({
@@ -31,10 +32,11 @@ const aCalculation = onlyFields({
 });
 
 const aDocument = onlyFields({
-  formatVersion: oneOf(1),
+  formatVersion: oneOf(1, 2),
   nonce: aString,
   preparedAt: anInstant,
   language: aString,
+  publisher: optional(onlyFields({ name: aString, contact: aString })),
   question: aString,
   assistant: onlyFields({
     summary: nullable(aString),
@@ -55,12 +57,14 @@ const aDocument = onlyFields({
 export function parseDocument(bytes) {
   const value = parseJson(bytes);
   const version = valueAt(value, "/formatVersion");
-  if (Number.isInteger(version) && Number(version) > 1) {
+  if (Number.isInteger(version) && Number(version) > NEWEST_FORMAT) {
     throw new Found("newerFormat", { name: "answer.json", version: String(version) });
   }
 
   demand(canonical(value) === lossyText(bytes), "it is not in the canonical form of RFC 8785");
   const document = aDocument(value, "document");
+  const oldestThatHoldsIt = document.publisher ? 2 : 1;
+  demand(document.formatVersion === oldestThatHoldsIt, "its formatVersion must be 2 with a publisher, and 1 without");
   const count = document.calculations.length;
   demand(count >= 1 && count <= MAX_CALCULATIONS, `it must hold 1 to ${MAX_CALCULATIONS} calculations`);
   return document;

@@ -4,7 +4,7 @@ import { Found } from "../findings.js";
 import { mayBeSignedBy, openEnvelope, readEnvelope } from "./envelope.js";
 import { demand } from "./invalid.js";
 import { parseJson, valueAt } from "./json.js";
-import { aDigest, aString, anInstant, nullable, oneOf, withFields } from "./shape.js";
+import { aDigest, aString, anInstant, matching, nullable, oneOf, withFields } from "./shape.js";
 import { checkProof } from "./tlog.js";
 
 /** @import { Bytes } from "../types.js" */
@@ -12,7 +12,9 @@ import { checkProof } from "./tlog.js";
 /** @import { Trust } from "./trust.js" */
 
 const STATUS_TYPE = "application/vnd.answerd.status.v1+json";
-const STATES = /** @type {const} */ (["published", "revoked", "expired"]);
+const STATES = /** @type {const} */ (["published", "revoked", "expired", "superseded"]);
+/** The kind of the leaf that proves each state. */
+const LEAVES = { published: "publish", revoked: "revoke", expired: "expire", superseded: "supersede" };
 
 const aStatus = withFields({
   state: oneOf(...STATES),
@@ -25,6 +27,8 @@ const aStatus = withFields({
   closedAt: nullable(anInstant),
   reason: nullable(aString),
   proof: nullable(aString),
+  supersededBy: nullable(matching(/^[0-9a-f]{32}$/)),
+  renewal: nullable(withFields({ at: anInstant, document: aDigest })),
 });
 
 /** @typedef {ReturnType<typeof aStatus>} Status */
@@ -38,7 +42,7 @@ export function envelopeOfStatus(reply) {
 }
 
 /**
- * Checks a status's signature, that it answers this request, and its closing proof.
+ * Checks a status's signature, that it answers this request, and its proof.
  * @param {Envelope} envelope
  * @param {{ publicIdHash: string, nonce: string }} request
  * @param {Trust} trust
@@ -53,16 +57,26 @@ export async function openStatus(envelope, request, trust) {
   }
 
   const status = aStatus(value, "status");
-  const { state, origin, statement, closedAt, proof } = status;
+  const { state, origin, statement, closedAt, proof, renewal } = status;
   demand(status.publicIdHash === request.publicIdHash && origin === signer.origin, "it is about another publication");
   demand(status.nonce === request.nonce, `it is an old reply, made at ${status.checkedAt} for another request`);
   // The expiry itself is signed, so it counts even before the log holds its leaf.
-  if (state === "published" || (state === "expired" && proof === null)) return status;
+  if (state === "expired" && proof === null) return status;
+  if (state === "published" && renewal === null) return status;
 
-  demand(proof !== null && closedAt !== null, `it says ${state} and holds no proof of that`);
-  const leaf = { kind: state === "revoked" ? "revoke" : "expire", statement, time: closedAt };
-  await checkProof(proof, leaf, origin, signer.key);
+  const time = state === "published" && renewal ? renewal.at : closedAt;
+  demand(proof !== null && time !== null, "it says that it is closed or renewed, and holds no proof of that");
+  await checkProof(proof, { kind: LEAVES[state], statement, time }, origin, signer.key);
   return status;
+}
+
+/**
+ * Whether a status is about this statement, or about a later one that renewed it.
+ * @param {Status} status
+ * @param {import("./statement.js").Statement} statement
+ */
+export function isAbout({ statement, renewal }, { digest, document, publishedAt }) {
+  return statement === digest || (renewal?.document === document && renewal.at > publishedAt);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The trust file served at /keys.
 
-import { bytesOf, fromBase64, joinBytes, sha256, toHex, utf8 } from "./bytes.js";
+import { fromBase64, joinBytes, sha256, savedText, toHex, utf8 } from "./bytes.js";
 import { isPoint, isSignedBy, keyId } from "./ed25519.js";
 import { signingInput } from "./envelope.js";
 import { demand } from "./invalid.js";
@@ -44,9 +44,7 @@ const aTrustFile = withFields({
  */
 export async function readTrust(file) {
   demand(file.size <= MAX_TRUST_BYTES, `a trust file is at most ${MAX_TRUST_BYTES} bytes`);
-  const bytes = await bytesOf(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[toHex(bytes.subarray(0, 2))];
-  const { keys } = aTrustFile(parseJson(utf8(new TextDecoder(encoding).decode(bytes))), "the file");
+  const { keys } = aTrustFile(parseJson(utf8(await savedText(file))), "the file");
 
   const trust = [];
   for (const { keyid, origin, publicKey, state, endorsement } of keys) {

@@ -15,7 +15,7 @@ import { valueList } from "./value.js";
 /** @import { Words } from "./words.js" */
 
 /** @typedef {Pick<Calculation, "id" | "producer" | "request" | "answer" | "view">} Shown */
-/** @typedef {Pick<AnswerDocument, "language" | "question" | "assistant"> & { calculations: (Shown & { label: string })[] }} Content */
+/** @typedef {Pick<AnswerDocument, "language" | "publisher" | "question" | "assistant"> & { calculations: (Shown & { label: string })[] }} Content */
 
 /** What the boxes of the result, the facts and the reasoning are called, by why they are believed. */
 const KICKERS = /** @type {const} */ ({
@@ -58,7 +58,7 @@ export function unconfirmedDocument(signed, words) {
 export function unpublishedCalculation(calculation, code, basis, words) {
   const calculations = [{ ...calculation, label: "" }];
   const assistant = { summary: null, explanations: [] };
-  const document = { language: words.language, question: "", assistant, calculations };
+  const document = { language: words.language, publisher: undefined, question: "", assistant, calculations };
   const layout = new Layout({ document, code: [code] }, basis, words);
   return element("div.document", { "data-basis": basis }, layout.boxes(0));
 }
@@ -78,15 +78,28 @@ class Layout {
   }
 
   document() {
-    const { language, question, calculations, assistant } = this.content;
+    const { language, publisher, question, calculations, assistant } = this.content;
     const asked = element("p.kicker", {}, this.words.say("document.question"));
     return element(
       "div.document",
       { "data-basis": this.basis },
       element("header.question.claimed", {}, asked, theirs("h1", question, language)),
+      publisher !== undefined && this.#publisher(publisher),
       calculations.length > 1 && this.#overview(),
       calculations.map((_, index) => this.#calculation(index)),
       assistant.summary !== null && this.#prose("summary", "h2", assistant.summary),
+    );
+  }
+
+  /** @param {{ name: string, contact: string }} publisher */
+  #publisher({ name, contact }) {
+    return element(
+      "section.publisher.claimed",
+      {},
+      element("p.kicker", {}, this.words.say("document.publisher")),
+      theirs("p.name", name),
+      contact !== "" && theirs("p", contact),
+      element("p.note", {}, this.words.say("document.publisherNote")),
     );
   }
 

@@ -3,13 +3,17 @@
 //! A record only moves forward, so this refusal is all the locking that concurrent writers need: of two events that
 //! race, the second is a [`Conflict`](Error::Conflict).
 
+mod signing;
+
 use std::collections::{BTreeMap, HashMap};
 
+use answerd_api::{Proposal, Purpose};
 use answerd_document::Instant;
 use answerd_document::tlog::{Leaf, LeafKind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::signing::Signing;
 use crate::codec::{decode, encode};
 use crate::rows::{self, Key};
 use crate::{
@@ -103,37 +107,39 @@ impl<B: Base + Sync> Batch<'_, B> {
         match event.change {
             Change::Captured { .. } => {}
             Change::Prepared { id, caller, preview, preview_until, document, size, ref pins } => {
-                let phase = Phase::Prepared { requested: None };
-                let record =
-                    Record { id, caller, preview_until, document, size, pins: pins.clone(), approved: None, phase };
+                let record = Record {
+                    id,
+                    caller,
+                    preview_until,
+                    document,
+                    size,
+                    pins: pins.clone(),
+                    requested: None,
+                    approved: None,
+                    denied: None,
+                    phase: Phase::Prepared,
+                };
                 self.prepare(&record, guard.quota).await?;
                 self.put(rows::preview(preview), &id);
             }
-            Change::ApprovalRequested { id, options } => {
-                let record = self.unpublished(id).await?;
-                self.put(rows::member(rows::WAITING, id), &id);
-                self.save(&Record { phase: Phase::Prepared { requested: Some(options) }, ..record });
-            }
-            Change::Approved { id, options, .. } => {
-                let record = self.unpublished(id).await?;
-                self.delete(rows::member(rows::WAITING, id));
-                self.save(&Record { phase: Phase::Prepared { requested: None }, approved: Some(options), ..record });
+            Change::ApprovalRequested { id, options } => self.request(id, options.to_publish()).await?,
+            Change::Proposed { id, proposal } => self.request(id, proposal).await?,
+            Change::Approved { id, options, .. } => self.approve(id, options.to_publish()).await?,
+            Change::ProposalApproved { id, proposal, .. } => self.approve(id, proposal).await?,
+            Change::RenewalDenied { id, .. } => {
+                let (record, _) = self.published(id).await?;
+                let denied = Some(record.requested.ok_or(Error::Conflict)?);
+                let record = self.stop_waiting(record);
+                self.save(&Record { denied, ..record });
             }
             Change::Published { id, public_id, options, key, ref signature } => {
-                let record = self.unpublished(id).await?;
-                let signer = self.registry().await?.active_key().filter(|active| active.id() == key);
-                let leaf =
-                    record.statement(&signer.ok_or(Error::Conflict)?.origin, public_id, event.at, options).leaf();
-                let publication = Publication {
-                    public_id,
-                    at: event.at,
-                    options,
-                    key,
-                    signature: signature.clone(),
-                    statement: leaf.statement,
-                    leaf: self.grow(leaf),
-                };
-                self.publish(record, publication).await?;
+                self.publish(id, public_id, Signing { at: event.at, options, key, signature }).await?;
+            }
+            Change::Corrected { id, public_id, options, key, ref signature, supersedes } => {
+                self.correct(supersedes, id, public_id, Signing { at: event.at, options, key, signature }).await?;
+            }
+            Change::Renewed { id, options, key, ref signature } => {
+                self.renew(id, Signing { at: event.at, options, key, signature }).await?;
             }
             Change::Discarded { id } | Change::Lapsed { id } => {
                 let record = self.unpublished(id).await?;
@@ -149,9 +155,15 @@ impl<B: Base + Sync> Batch<'_, B> {
                 self.put(rows::spent(pass), &event.at);
             }
             Change::Revoked { id, reason } => self.end(id, Cause::Revoked(reason), event.at).await?,
-            Change::Expired { id } => self.end(id, Cause::Expired, event.at).await?,
+            Change::Expired { id } => {
+                // A renewal may have overtaken the sweep that found it due.
+                let (record, publication) = self.published(id).await?;
+                require(publication.renewed_at().is_none() || !record.is_open_at(event.at))?;
+                self.end(id, Cause::Expired, event.at).await?;
+            }
             Change::Held { id } => {
                 let (record, publication) = self.published(id).await?;
+                let record = self.stop_waiting(record);
                 self.put(rows::member(rows::HELD, id), &id);
                 self.save(&Record { phase: Phase::Held(publication), ..record });
             }
@@ -188,19 +200,25 @@ impl<B: Base + Sync> Batch<'_, B> {
         Ok(())
     }
 
-    async fn publish(&mut self, record: Record, publication: Publication) -> Result<()> {
-        let id = record.id;
-        let usage = self.usage(&record).await?;
-        self.put(rows::listed(record.caller, usage.publications), &id);
-        self.put(rows::usage(record.caller), &Usage { publications: usage.publications + 1, ..usage });
-        self.put(rows::address(publication.public_id), &id);
-        self.put(rows::signed_address(publication.public_id.signed_hash()), &id);
-        self.leave_queues(&record);
-        if let Some(expiry) = publication.expires_at() {
-            self.put(rows::due(expiry, id), &id);
-        }
-        self.save(&Record { phase: Phase::Published(publication), ..record });
+    async fn request(&mut self, id: PreparationId, proposal: Proposal) -> Result<()> {
+        let record = self.open_to(id, proposal).await?;
+        self.put(rows::member(rows::WAITING, id), &id);
+        self.save(&Record { requested: Some(proposal), ..record });
         Ok(())
+    }
+
+    async fn approve(&mut self, id: PreparationId, proposal: Proposal) -> Result<()> {
+        let record = self.open_to(id, proposal).await?;
+        let record = self.stop_waiting(record);
+        self.save(&Record { approved: Some(proposal), ..record });
+        Ok(())
+    }
+
+    /// A record in the state that this proposal is about.
+    async fn open_to(&mut self, id: PreparationId, proposal: Proposal) -> Result<Record> {
+        let Purpose::Renew(statement) = proposal.purpose else { return self.unpublished(id).await };
+        let (record, publication) = self.standing(id).await?;
+        require(publication.statement == statement).map(|()| record)
     }
 
     async fn end(&mut self, id: PreparationId, cause: Cause, at: Instant) -> Result<()> {
@@ -218,20 +236,26 @@ impl<B: Base + Sync> Batch<'_, B> {
         let usage = self.usage(&record).await?;
         self.put(rows::usage(record.caller), &Usage { bytes: usage.bytes - record.size, ..usage });
         self.count_pins(&record.pins, -1).await?;
-        self.leave_queues(&record);
+        let record = self.leave_queues(record);
         self.save(&Record { phase, pins: Pins::default(), ..record });
         Ok(())
     }
 
-    fn leave_queues(&mut self, record: &Record) {
+    fn leave_queues(&mut self, record: Record) -> Record {
         if let Some(deadline) = record.deadline() {
             self.delete(rows::due(deadline, record.id));
         }
-        match record.phase {
-            Phase::Prepared { requested: Some(_) } => self.delete(rows::member(rows::WAITING, record.id)),
-            Phase::Held(_) => self.delete(rows::member(rows::HELD, record.id)),
-            _ => {}
+        if let Phase::Held(_) = record.phase {
+            self.delete(rows::member(rows::HELD, record.id));
         }
+        self.stop_waiting(record)
+    }
+
+    fn stop_waiting(&mut self, record: Record) -> Record {
+        if record.requested.is_some() {
+            self.delete(rows::member(rows::WAITING, record.id));
+        }
+        Record { requested: None, ..record }
     }
 
     /// Appends a leaf to the tree, and gives its index.
@@ -259,7 +283,7 @@ impl<B: Base + Sync> Batch<'_, B> {
 
     async fn unpublished(&mut self, id: PreparationId) -> Result<Record> {
         let record: Option<Record> = self.get(&rows::record(id)).await?;
-        record.filter(|record| matches!(record.phase, Phase::Prepared { .. })).ok_or(Error::Conflict)
+        record.filter(|record| record.phase == Phase::Prepared).ok_or(Error::Conflict)
     }
 
     /// A publication that has not ended.
@@ -269,6 +293,13 @@ impl<B: Base + Sync> Batch<'_, B> {
             Phase::Published(publication) | Phase::Held(publication) => Ok((record, publication)),
             _ => Err(Error::Conflict),
         }
+    }
+
+    /// A publication that has not ended, and is neither held nor corrected.
+    async fn standing(&mut self, id: PreparationId) -> Result<(Record, Publication)> {
+        let (record, publication) = self.published(id).await?;
+        require(matches!(record.phase, Phase::Published(_)) && publication.history.correction.is_none())?;
+        Ok((record, publication))
     }
 
     async fn usage(&mut self, record: &Record) -> Result<Usage> {

@@ -1,0 +1,219 @@
+//! The handlers of the tools that take one form and many cases.
+
+use std::pin::pin;
+
+use answerd_api::tools::{
+    AskBatch, Case, Cases, Gist, Outcome, Outcomes, PrepareBatch, PublishBatch, PublishedBatch, ReadBatch, Refused,
+    Table,
+};
+use answerd_api::{Code, Error, Result, Scope};
+use answerd_document::{Assistant, Control};
+use answerd_plugin::form::{Form, Values};
+use answerd_plugin::view::{Block, View};
+use answerd_render::Words;
+use futures_util::{StreamExt, stream};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::forms;
+use super::storing::Call;
+use crate::engine::{Asked, Asker, Claim};
+use crate::publications::{Framing, verdict_of};
+use crate::spreadsheet::{self, Sheet, plain};
+use crate::tasks::sized;
+
+/// How many cases are under way together, so that their writes share a sync.
+const AT_ONCE: usize = 32;
+/// About how many times its bytes a file takes once it is read.
+const GROWTH: u64 = 64;
+
+pub async fn read(asker: Asker, ReadBatch { form, csv, language, habits }: ReadBatch) -> Result<Table> {
+    let words = Words::among(language.as_deref().unwrap_or_default());
+    let form = forms::open(&asker, &form, words.tag()).await?;
+    let Some(csv) = csv else {
+        return Ok(Table { delimiter: ',', columns: spreadsheet::template(&form.fields), rows: Vec::new() });
+    };
+
+    asker.share.grow(csv.len() as u64 * GROWTH)?;
+    sized(csv.len(), || {
+        let sheet = Sheet::open(&csv, &form.fields, habits, words).map_err(|error| error.at("csv"))?;
+        Ok(Table { delimiter: sheet.delimiter(), columns: sheet.columns(), rows: sheet.rows().collect() })
+    })
+}
+
+pub async fn ask(call: Call, AskBatch { cases }: AskBatch) -> Result<Outcomes> {
+    answer_all(&call, cases, false).await
+}
+
+pub async fn prepare(call: Call, PrepareBatch { cases }: PrepareBatch) -> Result<Outcomes> {
+    if !call.caller.has(Scope::Ask) {
+        return Err(Error::new(Code::Forbidden, "this gives answers, so the token needs the scope ask too"));
+    }
+    answer_all(&call, cases, true).await
+}
+
+pub async fn publish(call: Call, arguments: PublishBatch) -> Result<PublishedBatch> {
+    call.publications.publish_batch(&call.caller, arguments, call.confirmed).await
+}
+
+/// Answers as many of the first cases as the caller's rate and the call's time allow, and at least one.
+async fn answer_all(call: &Call, Cases { form, language, mut cases }: Cases, prepares: bool) -> Result<Outcomes> {
+    let settings = call.asker.settings();
+    let deadline = tokio::time::Instant::now() + settings.limits.call_time / 2;
+    let language = Words::among(language.as_deref().unwrap_or_default()).tag();
+    let form = forms::open(&call.asker, &form, language).await?;
+    settings.withhold.check_tool(&form.producer, Some(Scope::Ask))?;
+
+    // Each case counts as a call. The gate has counted the first.
+    let granted = 1 + (1..cases.len()).take_while(|_| call.gate.count(&call.caller).is_ok()).count();
+    cases.truncate(granted);
+    let batch = Batch { call, form: &form, language, prepares };
+    let mut answers = pin!(stream::iter(cases).map(|case| batch.answer(case)).buffered(AT_ONCE));
+
+    let mut outcomes = Vec::from_iter(answers.next().await.transpose()?);
+    // What fails here fails again as the first of the rest, and is told then.
+    while let Ok(Some(Ok(outcome))) = tokio::time::timeout_at(deadline, answers.next()).await {
+        outcomes.push(outcome);
+    }
+    Ok(Outcomes { outcomes })
+}
+
+struct Batch<'a> {
+    call: &'a Call,
+    form: &'a Form,
+    language: &'static str,
+    prepares: bool,
+}
+
+impl Batch<'_> {
+    /// An error is none of this case's own making.
+    async fn answer(&self, Case { values: given, question, reference, key }: Case) -> Result<Outcome> {
+        let mut values = self.form.values();
+        values.extend(given);
+        if let Some(refusal) = misfit(self.form, &values) {
+            return Ok(Outcome { refusal: Some(refusal), ..Outcome::default() });
+        }
+
+        // With a share of its own, which ends with it.
+        let asker = self.call.asker.with_share(self.call.gate.budget().share());
+        let producer = &self.form.producer;
+        let asked = match asker.ask(producer, self.form.fill(&values), Control::REPLAY).await {
+            Ok(asked) => asked,
+            Err(error) => return self.refusal_for(error, &values),
+        };
+        let gist = gist_of(&asked);
+        let Some(control) = asked.control else {
+            let message = [vec![gist.verdict], gist.notices].concat().join(" ");
+            return Ok(Outcome { refusal: Some(Refused { field: None, message }), ..Outcome::default() });
+        };
+        self.call.asker.share.grow(answerd_document::json::write(&gist).len() as u64)?;
+        let outcome = Outcome { answer: Some(gist), ..Outcome::default() };
+        if !self.prepares {
+            return Ok(outcome);
+        }
+
+        let request = control.request.clone();
+        let claim = Claim {
+            id: "1".into(),
+            label: String::new(),
+            producer: producer.clone(),
+            request,
+            control,
+            path: "cases".into(),
+        };
+        let framing = Framing {
+            language: self.language.to_owned(),
+            question: question.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| self.form.title.clone()),
+            assistant: Assistant::default(),
+            reference,
+            row_key: Some(key.unwrap_or_default()),
+        };
+        let replayed = asker.replay(vec![claim]).await?;
+        let prepared = self.call.publications.prepare(self.call.caller.clone(), framing, replayed, false).await?;
+        Ok(Outcome { preparation_id: prepared.preparation_id, preview_url: prepared.preview_url, ..outcome })
+    }
+
+    fn refusal_for(&self, error: Error, values: &Values) -> Result<Outcome> {
+        if !matches!(error.code, Code::InvalidInput | Code::FactError | Code::TooLarge) {
+            return Err(error);
+        }
+        let field = error.path.as_deref().and_then(|path| field_at(self.form, values, path));
+        Ok(Outcome { refusal: Some(Refused { field, message: error.message.clone() }), ..Outcome::default() })
+    }
+}
+
+/// Filling in would pass over a value that names no field.
+fn misfit(form: &Form, values: &Values) -> Option<Refused> {
+    let refused = |id: &str, message: &str| Refused { field: Some(id.to_owned()), message: message.to_owned() };
+    if let Some(id) = values.keys().find(|id| form.fields.iter().all(|field| field.id != **id)) {
+        return Some(refused(id, "the form has no such field"));
+    }
+    let mut required = form.fields.iter().filter(|field| field.required && field.default.is_none());
+    required
+        .find(|field| values.get(&field.id).is_none_or(Value::is_null))
+        .map(|field| refused(&field.id, "it is required"))
+}
+
+/// The given field that fills this part of the request, or the nearest part around it that one fills.
+fn field_at(form: &Form, values: &Values, path: &str) -> Option<String> {
+    let mut pointer = format!("/{}", path.replace(['.', '['], "/").replace(']', ""));
+    let request = form.fill(values);
+    let altered = |id: &String| {
+        let mut values = values.clone();
+        alter(&mut values[id]);
+        (id.clone(), form.fill(&values))
+    };
+    let mut others: Vec<_> = values.keys().map(altered).collect();
+    // A name stands in many facts, so the field that changes the least is the one that is meant.
+    others.sort_by_cached_key(|(_, other)| count_of_differences(&request, other));
+
+    while !pointer.is_empty() {
+        if let Some((id, _)) = others.iter().find(|(_, other)| other.pointer(&pointer) != request.pointer(&pointer)) {
+            return Some(id.clone());
+        }
+        pointer.truncate(pointer.rfind('/')?);
+    }
+    None
+}
+
+/// Changes every value within it, and none of its shape.
+fn alter(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(alter),
+        Value::Object(members) => members.values_mut().for_each(alter),
+        Value::Bool(stated) => *stated = !*stated,
+        Value::Null => {}
+        _ => *value = format!("not {value}").into(),
+    }
+}
+
+fn count_of_differences(one: &Value, other: &Value) -> usize {
+    match one {
+        Value::Array(items) => items.iter().enumerate().map(|(at, it)| count_of_differences(it, &other[at])).sum(),
+        Value::Object(members) => members.iter().map(|(name, it)| count_of_differences(it, &other[name])).sum(),
+        _ => usize::from(one != other),
+    }
+}
+
+fn gist_of(Asked { answer, view, .. }: &Asked) -> Gist {
+    let view = View::deserialize(view).unwrap_or_default();
+    let notice = |block: &Block| if let Block::Notice { text, .. } = block { Some(text.clone()) } else { None };
+    let value = [&answer["value"], &answer["truthStatus"]].into_iter().find(|value| !value.is_null());
+    Gist {
+        status: answer["evaluationStatus"].as_str().unwrap_or_default().to_owned(),
+        value: value.map(in_one_cell).unwrap_or_default(),
+        verdict: verdict_of(&view),
+        needs: Vec::deserialize(&answer["needs"]).unwrap_or_default(),
+        may_need: Vec::deserialize(&answer["mayNeed"]).unwrap_or_default(),
+        notices: view.blocks.iter().filter_map(notice).collect(),
+    }
+}
+
+/// A list of none or one needs no brackets.
+fn in_one_cell(value: &Value) -> String {
+    match value.as_array().map(Vec::as_slice) {
+        Some([]) => String::new(),
+        Some([only]) => in_one_cell(only),
+        _ => plain(value),
+    }
+}
