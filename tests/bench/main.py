@@ -14,6 +14,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import engines
+import many
 import overload
 import pages
 import replicas
@@ -26,6 +27,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "ask": engines.over_http,
     "prepare": writes.prepare,
     "publish": writes.publish,
+    "batch": many.batch,
+    "finding": many.search,
     "spinning": pages.beside_endless_loops,
     "floods": overload.floods,
     "turns": overload.turns,

@@ -12,8 +12,11 @@ const REVOKE: &str = "law_revoke_answer";
 
 fn scope_of(tool: &str) -> Option<&'static str> {
     match tool {
-        "law_capture_answer" | "law_prepare_answer" | "law_discard_preparation" => Some("prepare"),
-        "law_publish_answer" | "law_list_publications" => Some("publish"),
+        "law_capture_answer" | "law_prepare_answer" | "law_discard_preparation" | "law_prepare_batch" => {
+            Some("prepare")
+        }
+        "law_publish_answer" | "law_renew_answer" | "law_publish_batch" => Some("publish"),
+        "law_list_publications" | "law_withdraw_answers" => Some("publish"),
         REVOKE => None,
         _ => Some("ask"),
     }
@@ -27,7 +30,7 @@ fn all_tools(daemon: &Daemon) -> BTreeSet<String> {
 
 /// `answerd mcp` answers these itself.
 fn is_local(front: Front, tool: &str) -> bool {
-    front == Front::Stdio && scope_of(tool) == Some("ask")
+    front == Front::Stdio && scope_of(tool) == Some("ask") && tool != "law_ask_batch"
 }
 
 /// A call that is let in gets as far as its arguments, which are refused.

@@ -98,8 +98,8 @@ fn a_cursor_gives_what_events_and_time_have_changed_since() {
     assert_eq!(since(&cursor)["total"], 0);
 
     daemon.advance(HOUR);
-    daemon.revoke(&revoked).ok();
     let correction = publish(5, json!({"supersedes": corrected.id}));
+    daemon.revoke(&revoked).ok();
     let changed = since(&cursor);
     assert_eq!(ids(&changed), [correction, expired, corrected, revoked].map(|page| page.preparation));
     assert_eq!(ids(&since(&changed["publications"][0]["publishedAt"])), ids(&changed));

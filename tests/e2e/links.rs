@@ -114,7 +114,7 @@ fn every_closed_link_tells_a_browser_what_happened() {
     daemon.revoke(&revoked).ok();
     daemon.cli(&["takedown", &taken_down.id, "--reason", "legal"]).ok();
 
-    for (publication, words) in [(&revoked, "withdrawn with its revoke secret"), (&taken_down, "legal reasons")] {
+    for (publication, words) in [(&revoked, "It was withdrawn on"), (&taken_down, "legal reasons")] {
         for route in publication.routes() {
             let reply = daemon.browse(&route);
             assert_eq!(reply.status, 410);

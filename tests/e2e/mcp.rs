@@ -38,11 +38,12 @@ fn the_annotations_mark_what_writes_erases_and_reaches_others() {
             let is_marked = |tool: &Value| tool["annotations"][hint].as_bool().unwrap() == value;
             tools.iter().filter(|(_, tool)| is_marked(tool)).map(|(name, _)| &name["law_".len()..]).collect()
         };
-        assert_eq!(marked("destructiveHint", true), ["discard_preparation", "revoke_answer"]);
-        assert_eq!(marked("openWorldHint", true), ["publish_answer", "revoke_answer"]);
-        assert_eq!(marked("idempotentHint", false), ["capture_answer"]);
-        let writing = ["capture_answer", "discard_preparation", "prepare_answer", "publish_answer", "revoke_answer"];
-        assert_eq!(marked("readOnlyHint", false), writing);
+        assert_eq!(marked("destructiveHint", true), ["discard_preparation", "revoke_answer", "withdraw_answers"]);
+        let public = ["publish_answer", "publish_batch", "renew_answer", "revoke_answer", "withdraw_answers"];
+        assert_eq!(marked("openWorldHint", true), public);
+        assert_eq!(marked("idempotentHint", false), ["capture_answer", "renew_answer"]);
+        let private = ["capture_answer", "discard_preparation", "prepare_answer", "prepare_batch"];
+        assert_eq!(marked("readOnlyHint", false), [&private[..], &public].concat());
     });
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::support::timed::{HOUR, Timed};
 use crate::support::*;
 
 fn flip(path: &std::path::Path, position: usize) {
@@ -140,14 +141,17 @@ fn a_restore_with_the_newer_log_goes_on_as_the_same_log() {
 
 #[test]
 fn a_release_follows_renewals_and_corrections_that_came_after_the_backup() {
-    let daemon = Daemon::start();
-    let [renewed, renewed_and_revoked, corrected] =
-        [1, 2, 3].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    let daemon = Timed::start("off");
+    let [renewed, renewed_and_revoked, corrected, shortened] =
+        [1, 2, 3, 5].map(|minutes| daemon.publish("law_ask", &question(minutes)));
     daemon.cli(&["backup", "backup"]).ok();
     for (page, ttl) in [(&renewed, "30d"), (&renewed_and_revoked, "30d"), (&renewed_and_revoked, "60d")] {
         daemon.cli(&["renew", &page.id, "--ttl", ttl]).ok();
     }
     daemon.revoke(&renewed_and_revoked).ok();
+    daemon.cli(&["renew", &shortened.id, "--ttl", "1min"]).ok();
+    daemon.advance(HOUR);
+    assert_eq!(daemon.get(&shortened.page).status, 410);
     daemon.publish_prepared(&daemon.prepare("law_ask", &question(4)), json!({"supersedes": corrected.id}));
     let mirror = path(&daemon.file("mirror")).to_owned();
     cli(&["audit", &daemon.url, "--mirror", &mirror]).ok();
@@ -155,5 +159,6 @@ fn a_release_follows_renewals_and_corrections_that_came_after_the_backup() {
     let (mut restored, _) = restore(&daemon, &[]);
     restored.restart();
     restored.cli(&["release", "--all", "--mirror", &mirror, "--yes"]).ok();
-    assert_eq!([renewed, renewed_and_revoked, corrected].map(|it| restored.get(&it.page).status), [200, 410, 410]);
+    let pages = [renewed, renewed_and_revoked, corrected, shortened];
+    assert_eq!(pages.map(|it| restored.get(&it.page).status), [200, 410, 410, 410]);
 }

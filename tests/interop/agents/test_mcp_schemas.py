@@ -57,7 +57,17 @@ def test_calls_and_replies_fit_their_schemas(peer):
     call("law_publish_answer", its_id(prepared, dryRun=True))
     published = call("law_publish_answer", its_id(prepared, ttlSeconds=3600))
     call("law_list_publications", {})
+    call("law_renew_answer", {"publicId": published["publicId"], "ttlSeconds": 7200})
     call("law_revoke_answer", its_secret(published))
+
+    form = {"form": "us-flsa/federal_minimum_wage"}
+    rows = call("law_read_batch", form | {"csv": "reference,legalTime\nfile 1,2024-06-03"})["rows"]
+    cases = form | {"cases": [row["case"] for row in rows]}
+    call("law_ask_batch", cases)
+    ids = [outcome["preparationId"] for outcome in call("law_prepare_batch", cases)["outcomes"]]
+    call("law_publish_batch", {"preparationIds": ids})
+    call("law_list_publications", {"text": "file 1"})
+    call("law_withdraw_answers", {"reference": "file 1"})
     assert called == set(tools)
 
 

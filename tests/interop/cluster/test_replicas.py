@@ -242,3 +242,41 @@ def test_a_sign_in_link_and_its_session_hold_on_all_replicas_and_end_on_all(clus
 
     post(nodes[1], "sign-out", {}, **session)
     assert [post(node, "account", {}, **session).status for node in nodes] == [401] * 3
+
+
+def test_a_correction_and_a_renewal_on_one_show_on_all(cluster):
+    nodes = cluster.start()
+    wrong, short = nodes[0].publish(), nodes[0].publish(ttlSeconds=3600)
+    # So that each has the pages in its cache.
+    assert {node.request(it.page).status for node in nodes for it in (wrong, short)} == {200}
+
+    def correct(node):
+        try:
+            return node.publish(supersedes=wrong.publication["publicId"])
+        except Refused as refused:
+            assert refused.code == "GONE"
+            return None
+
+    [correction] = filter(None, at_once(correct, nodes))
+    nodes[1].call("law_renew_answer", {"publicId": short.publication["publicId"], "ttlSeconds": 86400})
+    for node in nodes:
+        assert correction.page.encode() in node.request(wrong.page).body
+        assert node.request(f"{wrong.page}/status").json()["state"] == "superseded"
+        assert b"Renewed on" in node.request(short.page).body
+    assert_verifies(nodes[2], short)
+    assert nodes[2].cli("check")["problems"] == []
+
+
+def test_a_batch_on_one_is_found_on_another_and_withdrawn_on_a_third(cluster, tmp_path):
+    nodes = cluster.start()
+    rows = [f"2026-09-01,{name} {number},1,25" for name in ("Ann", "Bo") for number in range(20)]
+    header = "legalTime,the.employee,children_under_eighteen_months,child_feeding_break_minutes"
+    (tmp_path / "rows.csv").write_text("\n".join([header, *rows]))
+    batch = ("batch", "kz-labour-code/feeding_break_too_short", tmp_path / "rows.csv", "--out", tmp_path / "out.csv")
+    assert [node.cli(*batch, "--publish")["published"] for node in nodes[:2]] == [40, 0]
+
+    found = nodes[1].call("law_list_publications", {"text": "ANN "})["publications"]
+    assert len(found) == nodes[2].cli("withdraw", "--text", "ann", "--yes")["count"] == 20
+    assert {node.request(f"/a/{it['publicId']}").status for node in nodes for it in found} == {410}
+    assert not any(b"Ann 1" in content for content in cluster.objects().values())
+    assert nodes[0].call("law_list_publications", {"state": "published"})["total"] == 20

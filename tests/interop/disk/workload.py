@@ -162,7 +162,7 @@ class Node:
         arguments = {"question": f"Question {secrets.token_hex(8)}?", "producerRuns": [run or self.capture()]}
         return Document(self.call("law_prepare_answer", arguments))
 
-    def publish(self, document: "Document | None" = None, **terms: int) -> "Document":
+    def publish(self, document: "Document | None" = None, **terms: int | str) -> "Document":
         document = document or self.prepare()
         document.publication = self.call("law_publish_answer", {"preparationId": document.id, **terms})
         return document

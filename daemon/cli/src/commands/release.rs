@@ -36,10 +36,12 @@ impl Release {
             Some(folder) => self.fates_in(context, folder).await?,
             None => HashMap::new(),
         };
-        let ending_in =
-            |kind| fates.iter().filter(|(_, last)| **last == kind).map(|(statement, _)| *statement).collect();
-        let revoked = ending_in(LeafKind::Revoke);
-        let superseded = ending_in(LeafKind::Supersede);
+        let ending_in = |kinds: &[LeafKind]| {
+            fates.iter().filter(|(_, last)| kinds.contains(last)).map(|(statement, _)| *statement).collect()
+        };
+        // A renewal that the backup lacks may have brought an expiry forward.
+        let revoked = ending_in(&[LeafKind::Revoke, LeafKind::Expire]);
+        let superseded = ending_in(&[LeafKind::Supersede]);
 
         let public_ids = (!self.all).then_some(self.public_ids);
         let released = operate(context, operator::Release { public_ids, revoked, superseded }).await?;

@@ -110,7 +110,10 @@ impl Fault {
 
 fn read_amount(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault> {
     let (digits, typed_unit) = without_unit(text);
-    let mut decimal = number::read(&digits, habits.decimal_mark)?;
+    let mut decimal = match number::read(&digits, habits.decimal_mark) {
+        Err(Fault::NotNumber) if field.kind == Kind::Integer => return Err(Fault::NotWhole),
+        outcome => outcome?,
+    };
     let unit = match (&field.units[..], &*typed_unit) {
         ([], "") => None,
         ([], _) => return Err(Fault::NotNumber),

@@ -33,12 +33,16 @@ export class Daemon {
   data = join(this.scratch, "data");
   saved = 0;
 
-  static async start() {
+  /** `settings` are further variables. */
+  static async start(settings = {}) {
     const daemon = new Daemon();
     daemon.proxy = await Proxy.start(daemon.scratch, () => daemon.url);
     daemon.site = daemon.proxy.site;
     const flags = ["--data", daemon.data, "--listen", "127.0.0.1:0", "--public-url", daemon.site];
-    const child = spawn(BINARY, ["serve", ...flags], { stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawn(BINARY, ["serve", ...flags], {
+      env: { ...process.env, ...settings },
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     daemon.child = child;
     daemon.exited = once(child, "exit");
     process.on("exit", () => child.kill());
