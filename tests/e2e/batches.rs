@@ -211,3 +211,20 @@ fn a_batch_gives_no_answer_that_asking_would_not() {
     let open = Daemon::start();
     open.call_as(&open.token_with("preparer", "prepare"), "law_prepare_batch", &cases).refused(403, "FORBIDDEN");
 }
+
+#[test]
+fn a_case_with_the_hash_of_its_answer_is_prepared_only_if_it_gives_that_again() {
+    let daemon = Daemon::start();
+    let table = daemon.tool("law_read_batch", &json!({"form": FORM, "csv": rows(2)}));
+    let mut cases = [0, 1].map(|row| table["rows"][row]["case"].clone());
+    let asked = daemon.tool("law_ask_batch", &json!({"form": FORM, "cases": cases}))["outcomes"].take();
+    for case in &mut cases {
+        case["responseHash"] = asked[0]["responseHash"].clone();
+    }
+
+    let prepare = |case: &Value| daemon.call("law_prepare_batch", &json!({"form": FORM, "cases": [case]}));
+    assert_eq!(prepare(&cases[1]).json()["code"], "REPLAY_MISMATCH");
+    let prepared = &prepare(&cases[0]).ok()["outcomes"][0];
+    assert_eq!(prepared["answer"], asked[0]["answer"]);
+    assert_eq!(daemon.open(&prepared["previewUrl"]).status, 200);
+}

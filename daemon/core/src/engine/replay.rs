@@ -66,6 +66,26 @@ impl Asker {
         Ok(replayed)
     }
 
+    /// Runs a request again, for a caller who knows only the hash of its response.
+    pub async fn repeat(&self, producer: &str, request: Value, response_hash: Digest) -> Result<Replayed> {
+        let id = "1";
+        let mismatch = |actual: String| {
+            let expected = response_hash.to_string();
+            refusal(vec![Mismatch { id: id.to_owned(), check: "responseHash".to_owned(), expected, actual }])
+        };
+        let run = match self.run(self.catalog.job(producer, request, &self.settings().limits)?).await? {
+            Ran::Finished(run) if run.response_hash == response_hash => run,
+            Ran::Finished(run) => return Err(mismatch(run.response_hash.to_string())),
+            Ran::Stopped { status, .. } => return Err(mismatch(status.to_owned())),
+        };
+
+        let size = run.size;
+        self.settings().limits.check_document(size)?;
+        let mut pins = Pins::default();
+        let calculation = run.freeze(id.to_owned(), String::new(), &mut pins);
+        Ok(Replayed { calculations: vec![calculation], pins, size })
+    }
+
     /// Takes the claim's request into a job, and brings the control's copy of it into the same form.
     fn job_for(&self, claim: &mut Claim) -> Result<Job> {
         let limits = &self.settings().limits;
@@ -126,13 +146,14 @@ impl Claim {
 }
 
 fn refuse_any(mismatches: &[Mismatch]) -> Result<()> {
-    if mismatches.is_empty() {
-        return Ok(());
-    }
+    if mismatches.is_empty() { Ok(()) } else { Err(refusal(mismatches.to_vec())) }
+}
+
+fn refusal(mismatches: Vec<Mismatch>) -> Error {
     let named: Vec<_> = mismatches.iter().map(|mismatch| format!("{} of {:?}", mismatch.check, mismatch.id)).collect();
     let message = format!(
         "a second run does not match the control: {}. Nothing was stored; ask again and use the new control",
         named.join(", ")
     );
-    Err(Error::new(Code::ReplayMismatch, message).with(|details| details.mismatches = mismatches.to_vec()))
+    Error::new(Code::ReplayMismatch, message).with(|details| details.mismatches = mismatches)
 }

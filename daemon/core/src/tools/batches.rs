@@ -7,7 +7,7 @@ use answerd_api::tools::{
     Table,
 };
 use answerd_api::{Code, Error, Result, Scope};
-use answerd_document::{Assistant, Control};
+use answerd_document::{Assistant, Control, Digest};
 use answerd_plugin::form::{Form, Values};
 use answerd_plugin::view::{Block, View};
 use answerd_render::Words;
@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::forms;
 use super::storing::Call;
-use crate::engine::{Asked, Asker, Claim};
+use crate::engine::{Asker, Replayed};
 use crate::publications::{Framing, verdict_of};
 use crate::spreadsheet::{self, Sheet, plain};
 use crate::tasks::sized;
@@ -87,40 +87,44 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     /// An error is none of this case's own making.
-    async fn answer(&self, Case { values: given, question, reference, key }: Case) -> Result<Outcome> {
+    async fn answer(&self, mut case: Case) -> Result<Outcome> {
         let mut values = self.form.values();
-        values.extend(given);
+        values.append(&mut case.values);
         if let Some(refusal) = misfit(self.form, &values) {
             return Ok(Outcome { refusal: Some(refusal), ..Outcome::default() });
         }
 
         // With a share of its own, which ends with it.
         let asker = self.call.asker.with_share(self.call.gate.budget().share());
-        let producer = &self.form.producer;
-        let asked = match asker.ask(producer, self.form.fill(&values), Control::REPLAY).await {
-            Ok(asked) => asked,
-            Err(error) => return self.refusal_for(error, &values),
+        let response_hash = match case.response_hash {
+            Some(known) if self.prepares => known,
+            _ => match self.ask(&asker, &values).await? {
+                Outcome { response_hash: Some(found), .. } if self.prepares => found,
+                outcome => return Ok(outcome),
+            },
         };
-        let gist = gist_of(&asked);
+        match asker.repeat(&self.form.producer, self.form.fill(&values), response_hash).await {
+            Ok(replayed) => self.prepare(case, replayed).await,
+            Err(error) => self.refusal_for(error, &values),
+        }
+    }
+
+    async fn ask(&self, asker: &Asker, values: &Values) -> Result<Outcome> {
+        let asked = match asker.ask(&self.form.producer, self.form.fill(values), Control::REPLAY).await {
+            Ok(asked) => asked,
+            Err(error) => return self.refusal_for(error, values),
+        };
+        let gist = gist_of(&asked.answer, &asked.view);
         let Some(control) = asked.control else {
             let message = [vec![gist.verdict], gist.notices].concat().join(" ");
             return Ok(Outcome { refusal: Some(Refused { field: None, message }), ..Outcome::default() });
         };
-        self.call.asker.share.grow(answerd_document::json::write(&gist).len() as u64)?;
-        let outcome = Outcome { answer: Some(gist), ..Outcome::default() };
-        if !self.prepares {
-            return Ok(outcome);
-        }
+        self.answered(gist, control.response_hash)
+    }
 
-        let request = control.request.clone();
-        let claim = Claim {
-            id: "1".into(),
-            label: String::new(),
-            producer: producer.clone(),
-            request,
-            control,
-            path: "cases".into(),
-        };
+    async fn prepare(&self, Case { question, reference, key, .. }: Case, replayed: Replayed) -> Result<Outcome> {
+        let calculation = &replayed.calculations[0];
+        let outcome = self.answered(gist_of(&calculation.answer, &calculation.view), calculation.response_hash)?;
         let framing = Framing {
             language: self.language.to_owned(),
             question: question.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| self.form.title.clone()),
@@ -128,9 +132,13 @@ impl Batch<'_> {
             reference,
             row_key: Some(key.unwrap_or_default()),
         };
-        let replayed = asker.replay(vec![claim]).await?;
         let prepared = self.call.publications.prepare(self.call.caller.clone(), framing, replayed, false).await?;
         Ok(Outcome { preparation_id: prepared.preparation_id, preview_url: prepared.preview_url, ..outcome })
+    }
+
+    fn answered(&self, gist: Gist, response_hash: Digest) -> Result<Outcome> {
+        self.call.asker.share.grow(answerd_document::json::write(&gist).len() as u64)?;
+        Ok(Outcome { answer: Some(gist), response_hash: Some(response_hash), ..Outcome::default() })
     }
 
     fn refusal_for(&self, error: Error, values: &Values) -> Result<Outcome> {
@@ -195,7 +203,7 @@ fn count_of_differences(one: &Value, other: &Value) -> usize {
     }
 }
 
-fn gist_of(Asked { answer, view, .. }: &Asked) -> Gist {
+fn gist_of(answer: &Value, view: &Value) -> Gist {
     let view = View::deserialize(view).unwrap_or_default();
     let notice = |block: &Block| if let Block::Notice { text, .. } = block { Some(text.clone()) } else { None };
     let value = [&answer["value"], &answer["truthStatus"]].into_iter().find(|value| !value.is_null());

@@ -1,6 +1,6 @@
 //! The tools that take one form and many cases.
 
-use answerd_document::Instant;
+use answerd_document::{Digest, Instant};
 use answerd_plugin::form::Values;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,7 @@ pub struct Problem {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Case {
     /// By the ids of the form's fields.
     pub values: Values,
@@ -97,6 +97,9 @@ pub struct Case {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 100))]
     pub key: Option<String>,
+    /// From law_ask_batch. Preparing then runs the case once and must give the same; without it, twice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_hash: Option<Digest>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -136,6 +139,8 @@ pub struct Outcome {
     pub answer: Option<Gist>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<Refused>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_hash: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preparation_id: Option<PreparationId>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use answerd_api::tools::{Arguments, AskBatch, Cases, MOST_CASES, Outcome, PrepareBatch, Row};
+use answerd_api::tools::{Arguments, AskBatch, Case, Cases, MOST_CASES, Outcome, PrepareBatch, Row};
 use answerd_api::{Code, Error, Result};
 use answerd_client::Client;
 
+use super::Checked;
 use crate::output::Count;
 
 /// A daemon that is busy, or whose storage is away, is tried this often before the batch stops.
@@ -20,21 +21,28 @@ pub struct Calls {
 }
 
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Step<'a> {
     Ask,
-    Prepare,
+    Prepare(&'a Checked),
+}
+
+impl Step<'_> {
+    fn case_of(self, row: &Row) -> Case {
+        let Self::Prepare(checked) = self else { return row.case.clone() };
+        Case { response_hash: checked.get(&row.number).copied(), ..row.case.clone() }
+    }
 }
 
 impl Calls {
     /// Gives one outcome for each row.
-    pub async fn answer(&self, step: Step, rows: &[Row], count: &Count) -> Result<Vec<Outcome>> {
+    pub async fn answer(&self, step: Step<'_>, rows: &[Row], count: &Count) -> Result<Vec<Outcome>> {
         let mut outcomes = Vec::new();
         while outcomes.len() < rows.len() {
-            let cases = rows[outcomes.len()..].iter().map(|row| row.case.clone()).collect();
+            let cases = rows[outcomes.len()..].iter().map(|row| step.case_of(row)).collect();
             let cases = Cases { form: self.form.clone(), language: Some(self.language.clone()), cases };
             let reply = match step {
                 Step::Ask => self.patiently(&AskBatch { cases }, Some(count)).await?,
-                Step::Prepare => self.patiently(&PrepareBatch { cases }, Some(count)).await?,
+                Step::Prepare(_) => self.patiently(&PrepareBatch { cases }, Some(count)).await?,
             };
             if reply.outcomes.is_empty() {
                 return Err(Error::new(Code::AnswersBadResponse, "the daemon answered none of the rows"));

@@ -5,6 +5,7 @@ mod ledger;
 mod publishing;
 mod results;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use answerd_api::tools::{Column, DateOrder, DecimalMark, Habits, ListForms, Refu
 use answerd_core::files;
 use answerd_core::settings::time_to_live;
 use answerd_core::spreadsheet::Sheet;
+use answerd_document::Digest;
 use answerd_render::Words;
 use anyhow::{Result, anyhow};
 pub use results::as_text;
@@ -60,6 +62,9 @@ pub struct Batch {
     date_order: Option<DateOrder>,
 }
 
+/// The hash of each row's response, by the row's number. Preparing must give the same again.
+type Checked = HashMap<u64, Digest>;
+
 /// What `--json` prints. Links and secrets are only in the file.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,9 +109,9 @@ impl Batch {
             let ledger = Ledger::open(&self.out, &self.form)?;
             let ttl_seconds = self.ttl.map(|ttl| ttl.as_secs());
             let mut publishing = Publishing::resume(&calls, &sheet, ledger, ttl_seconds).await?;
-            check(&calls, &sheet, |row| !publishing.is_prepared(row), None, &mut tally).await?;
+            let checked = check(&calls, &sheet, |row| !publishing.is_prepared(row), None, &mut tally).await?;
             if tally.errors.is_empty() {
-                publishing.finish(&mut results, &mut tally).await?;
+                publishing.finish(&checked, &mut results, &mut tally).await?;
             }
         } else {
             check(&calls, &sheet, |_| true, Some(&mut results), &mut tally).await?;
@@ -144,7 +149,8 @@ async fn check(
     is_wanted: impl Fn(&Row) -> bool,
     mut results: Option<&mut Results>,
     tally: &mut Tally,
-) -> Result<()> {
+) -> Result<Checked> {
+    let mut checked = Checked::new();
     let columns = sheet.columns();
     let count = Count::start("Checking", sheet.count());
     for mut rows in calls::in_parts(sheet.rows()) {
@@ -158,6 +164,7 @@ async fn check(
         count.add(read - rows.len());
 
         for (row, outcome) in rows.iter().zip(calls.answer(Step::Ask, &rows, &count).await?) {
+            checked.extend(outcome.response_hash.map(|hash| (row.number, hash)));
             tally.errors.extend(outcome.refusal.map(|refusal| RowError::refusing(row, &columns, &refusal)));
             if let (Some(gist), Some(results)) = (outcome.answer, &mut results) {
                 tally.incomplete += usize::from(!gist.needs.is_empty());
@@ -165,7 +172,7 @@ async fn check(
             }
         }
     }
-    Ok(())
+    Ok(checked)
 }
 
 fn refuse(out: Output, mut tally: Tally) -> Result<()> {

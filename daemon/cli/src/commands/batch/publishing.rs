@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::calls::{Calls, Step, in_parts};
 use super::ledger::Ledger;
 use super::results::Results;
-use super::{RowError, Tally};
+use super::{Checked, RowError, Tally};
 use crate::output::Count;
 
 pub struct Publishing<'a> {
@@ -65,10 +65,10 @@ impl<'a> Publishing<'a> {
         self.ledger.get(row).is_some()
     }
 
-    pub async fn finish(&mut self, results: &mut Results, tally: &mut Tally) -> Result<()> {
+    pub async fn finish(&mut self, checked: &Checked, results: &mut Results, tally: &mut Tally) -> Result<()> {
         const RESUME: &str = "the batch stopped; run the same command again to go on, which publishes no row twice";
         self.discard_abandoned().await?;
-        self.prepare(tally).await.context(RESUME)?;
+        self.prepare(checked, tally).await.context(RESUME)?;
         if !tally.errors.is_empty() {
             return Ok(());
         }
@@ -83,7 +83,7 @@ impl<'a> Publishing<'a> {
         Ok(())
     }
 
-    async fn prepare(&mut self, tally: &mut Tally) -> Result<()> {
+    async fn prepare(&mut self, checked: &Checked, tally: &mut Tally) -> Result<()> {
         let columns = self.sheet.columns();
         let count = Count::start("Preparing", self.sheet.count());
         for mut rows in in_parts(self.sheet.rows()) {
@@ -91,7 +91,7 @@ impl<'a> Publishing<'a> {
             rows.retain(|row| !self.is_prepared(row));
             count.add(read - rows.len());
 
-            for (row, outcome) in rows.iter().zip(self.calls.answer(Step::Prepare, &rows, &count).await?) {
+            for (row, outcome) in rows.iter().zip(self.calls.answer(Step::Prepare(checked), &rows, &count).await?) {
                 match outcome {
                     Outcome { preparation_id: Some(id), answer: Some(gist), .. } => self.ledger.add(row, id, gist)?,
                     Outcome { refusal: Some(refusal), .. } => {
