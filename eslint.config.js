@@ -30,7 +30,11 @@ export default [
     },
   },
   {
-    files: ["eslint.config.js", "daemon/web/build.js", "tests/**/*.js"],
+    files: ["plugins/js/runtime/**/*.js"],
+    languageOptions: { globals: { __answerd: "readonly" } },
+  },
+  {
+    files: ["eslint.config.js", "daemon/web/build.js", "plugins/describe.js", "tests/**/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];

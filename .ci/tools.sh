@@ -44,6 +44,24 @@ need_go() {
     need_debian golang-go golang-golang-x-mod-dev
 }
 
+# For plugins, which need a newer Go than Debian's.
+need_guest_go() {
+    conda_forge go go-nocgo=1.26
+    export PATH="$tools/go/bin:$PATH"
+}
+
+# The tarballs of Publicodes and of two models, and the same installed for Node.js.
+need_models() {
+    once models fetch_models publicodes@1.10.3 modele-social@11.1.0 @betagouv/publicodes-voiture@0.3.8
+    export NPM_MODELS=$tools/models
+}
+
+fetch_models() {
+    mkdir "$tools/models"
+    npm pack --silent --pack-destination "$tools/models" "$@"
+    npm install --silent --prefix "$tools/models" --ignore-scripts --no-audit --no-fund "$tools"/models/*.tgz
+}
+
 # The suite needs a newer Node.js than the browser tests, which use the one on PATH.
 need_mcp_conformance() {
     conda_forge node nodejs=24

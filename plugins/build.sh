@@ -5,6 +5,7 @@
 #   plugins/build.sh --check [NAME...]   fails if one differs from what is committed
 #
 # It needs the pinned Rust with its wasm32-unknown-unknown target: from rustup, or in the folder ANSWERD_GUEST_RUST.
+# js also needs Debian 12's clang. js and sheet need Node.js, which writes their descriptions.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,7 +27,7 @@ if [[ ${1:-} == --check ]]; then
 fi
 names=("$@")
 if ((${#names[@]} == 0)); then
-    names=(law arxo loan policy)
+    names=(law arxo js sheet loan policy)
 fi
 
 # Panic messages embed source paths, so each folder that differs between machines gets a fixed name.
@@ -40,6 +41,19 @@ remap() {
     (IFS=$'\x1f' && echo "${flags[*]}")
 }
 
+keep() {
+    if ! $check; then
+        install -D -m 644 "$1" "$2"
+    elif ! cmp -s "$1" "$2"; then
+        echo "$2 does not match its source; run plugins/build.sh $name" >&2
+        exit 1
+    fi
+}
+
+# QuickJS is C, whose assertions embed the folder that it is built in.
+export CC_wasm32_unknown_unknown=clang CC_SHELL_ESCAPED_FLAGS=1
+export CFLAGS_wasm32_unknown_unknown="-ffile-prefix-map=${PWD@Q}=/answerd"
+
 for name in "${names[@]}"; do
     if [[ -d plugins/$name ]]; then
         manifest=plugins/$name/Cargo.toml module=plugins/dist/$name.wasm
@@ -49,11 +63,14 @@ for name in "${names[@]}"; do
     cargo fetch --quiet --locked --manifest-path "$manifest"
     CARGO_ENCODED_RUSTFLAGS=$(remap) cargo rustc --quiet --locked --manifest-path "$manifest" --lib --crate-type cdylib \
         --profile plugin --target wasm32-unknown-unknown --target-dir target/guest
-    built=target/guest/wasm32-unknown-unknown/plugin/answerd_$name.wasm
-    if ! $check; then
-        install -D -m 644 "$built" "$module"
-    elif ! cmp -s "$built" "$module"; then
-        echo "$module does not match its source; run plugins/build.sh $name" >&2
-        exit 1
+    built=target/guest/$name.wasm
+    cargo run --quiet --locked --package answerd-link --target-dir target/guest \
+        <"target/guest/wasm32-unknown-unknown/plugin/answerd_$name.wasm" >"$built"
+    keep "$built" "$module"
+
+    # The daemon compiles these on their first use, and knows them by their descriptions until then.
+    if [[ $name == js || $name == sheet ]]; then
+        node plugins/describe.js "$built" >"${built%.wasm}.json"
+        keep "${built%.wasm}.json" "${module%.wasm}.json"
     fi
 done

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import engines
 import many
+import models
 import overload
 import pages
 import replicas
@@ -39,6 +40,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "periods": engines.periods_beside_arxo,
     "arxo": engines.arxo_canons,
     "searches": engines.searches,
+    "workbook": models.workbook,
+    "publicodes": models.publicodes,
 }
 PAGE = ROOT / "docs/performance.md"
 BETWEEN_MARKERS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
@@ -79,11 +82,14 @@ def main() -> int:
 
 
 def build(names: list[str]) -> None:
-    builds = [["--example", "measure"]] + ([] if "ANSWERD" in os.environ else [[]])
+    builds = [["--release", "--example", "measure"]] + ([] if "ANSWERD" in os.environ else [["--release"]])
     if "extism" in names:
-        builds.append(["--manifest-path", str(HERE / "extism/Cargo.toml"), "--target-dir", str(TARGET / "extism")])
+        builds.append(["--release", f"--manifest-path={HERE}/extism/Cargo.toml", f"--target-dir={TARGET}/extism"])
+    if "workbook" in names:
+        baseline = ["--profile=plugin", "--example=recalculate", "--manifest-path=plugins/sheet/Cargo.toml"]
+        builds.append([*baseline, f"--target-dir={TARGET}/sheet"])
     for flags in builds:
-        subprocess.run(["cargo", "build", "--release", *flags], cwd=ROOT, check=True)
+        subprocess.run(["cargo", "build", *flags], cwd=ROOT, check=True)
 
 
 def measure(name: str, quick: bool) -> list[tuple[str, ...]]:

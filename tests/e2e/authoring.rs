@@ -53,21 +53,107 @@ fn a_new_project_is_short_and_says_what_to_install() {
     ran.says(1, "rustup target add wasm32-unknown-unknown");
 }
 
+/// Replaces some words in a project's file.
+fn edit(file: &Path, words: &str, with: &str) {
+    let text = std::fs::read_to_string(file).unwrap();
+    assert!(text.contains(words), "{words}");
+    std::fs::write(file, text.replacen(words, with, 1)).unwrap();
+}
+
+/// Asks a project's producer with no daemon.
+fn ask(module: &Path, text: &str) -> Ran {
+    let producer = module.file_stem().unwrap().to_str().unwrap();
+    let request = serde_json::json!({"text": text}).to_string();
+    run(answerd().args(["ask", "-", "--producer", producer, "--plugin", path(module)]), &request)
+}
+
+#[test]
+#[ignore = "needs the wasm target, and clang"]
+fn a_project_with_c_and_flags_of_its_own_builds_to_the_same_bytes_anywhere() {
+    let folders = [(), ()].map(|()| tempfile::tempdir().unwrap());
+    let modules = folders.each_ref().map(|folder| {
+        author(folder.path(), &["new", "twin"]).ok();
+        let project = folder.path().join("twin");
+        let build = r#"fn main() { cc::Build::new().file(std::path::absolute("here.c").unwrap()).compile("here") }"#;
+        let files = [
+            ("build.rs", build),
+            ("here.c", "const char *here(void) { return __FILE__; }"),
+            (".cargo/config.toml", "[build]\nrustflags = ['--cfg', 'kept', '--check-cfg', 'cfg(kept)']"),
+        ];
+        write_tree(&project, &files.map(|(name, text)| (name.to_owned(), text.into())).into());
+        edit(&project.join("Cargo.toml"), "[dependencies]", "[build-dependencies]\ncc = \"1\"\n[dependencies]");
+        let body = r#"unsafe extern "C" { fn here() -> *const std::ffi::c_char; }
+            #[cfg(kept)]
+            println!("{:?}", unsafe { std::ffi::CStr::from_ptr(here()) });
+            Ok(Count {"#;
+        edit(&project.join("src/lib.rs"), "Ok(Count {", body);
+        author(folder.path(), &["build", "twin"]).ok();
+        project.join("twin.wasm")
+    });
+    assert!(std::fs::read(&modules[0]).unwrap() == std::fs::read(&modules[1]).unwrap());
+    ask(&modules[0], "").says(0, r#"printed: "/plugin/here.c""#);
+}
+
 #[test]
 #[ignore = "needs the wasm target"]
-fn a_project_builds_to_the_same_bytes_anywhere_and_a_panic_names_its_line() {
-    let folders = [(), ()].map(|()| tempfile::tempdir().unwrap());
-    let hashes = folders.each_ref().map(|folder| {
-        author(folder.path(), &["new", "twin"]).ok();
-        author(folder.path(), &["build", "twin", "--json"]).ok().json()["hash"].clone()
+fn an_ordinary_crate_runs_and_its_author_sees_prints_and_frames() {
+    let folder = tempfile::tempdir().unwrap();
+    author(folder.path(), &["new", "dates"]).ok();
+    let project = folder.path().join("dates");
+    edit(&project.join("Cargo.toml"), "[dependencies]", "[dependencies]\nchrono = \"0.4\"");
+    let body = r#"let day: chrono::NaiveDate = "2024-02-28".parse().unwrap();
+        println!("next is {}", day.succ_opt().unwrap());
+        match &*request.text {
+            "now" => println!("{}", chrono::Utc::now()),
+            "zero" => println!("{}", chrono::TimeDelta::days(1) / (request.text.len() as i32 - 4)),
+            _ => assert!(request.text != "panic", "no words today"),
+        }
+        Ok(Count {"#;
+    edit(&project.join("src/lib.rs"), "Ok(Count {", body);
+    author(&project, &["test"]).says(0, "printed: next is 2024-02-29");
+
+    let module = project.join("dates.wasm");
+    let says = |text, words| {
+        let Ran { out, err, .. } = ask(&module, text);
+        assert!([&out, &err].iter().any(|it| it.contains(words)), "{out}{err}");
+        assert!(!out.contains("u000a"), "{out}");
+    };
+    says("now", "the plugin called new_0");
+    says("zero", "stopped in dates::dates");
+    says("panic", "panicked at src/lib.rs:16:18: no words today");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_go_project_builds_alike_anywhere_is_verified_and_invents_no_time_or_chance() {
+    let daemon = Daemon::start();
+    let projects = ["one", "other"].map(|folder| {
+        daemon.write(&format!("{folder}/empty"), "");
+        author(&daemon.file(folder), &["new", "words", "--lang", "go"]).ok();
+        let project = daemon.file(folder).join("words");
+        author(&project, &["test"]).says(0, "2 passed, 0 failed");
+        project
     });
-    assert_eq!(hashes[0], hashes[1]);
-    let source = folders[0].path().join("twin/src/lib.rs");
-    let panicking = std::fs::read_to_string(&source)
-        .unwrap()
-        .replace("Ok(Count {", "assert!(request.text.is_empty(), \"no words today\"); Ok(Count {");
-    std::fs::write(source, panicking).unwrap();
-    let ran = author(folders[0].path(), &["test", "twin"]);
-    ran.says(1, "panicked at src/lib.rs:11:5");
-    ran.says(1, "no words today");
+    let [one, other] = projects.each_ref().map(|project| project.join("words.wasm"));
+    assert!(std::fs::read(&one).unwrap() == std::fs::read(&other).unwrap());
+    daemon.cli(&["plugin", "add", "--share", path(&one)]).ok();
+    daemon.verify(&daemon.publish("words", &serde_json::json!({"text": "a b c"}))).says(0, "Words: 3");
+
+    let source = projects[1].join("main.go");
+    edit(&source, r#""strings""#, r#""strings"; "time"; "math/rand"; v2 "math/rand/v2"; secure "crypto/rand""#);
+    let body = r#"switch request.Text {
+        case "time.Now": println(time.Now().Year())
+        case "math/rand": println(rand.Intn(9))
+        case "v2": println(v2.IntN(9))
+        case "random_get": println(secure.Text())
+        default: println("seeded", rand.New(rand.NewSource(1)).Intn(100))
+        }
+        return Count{"#;
+    edit(&source, "return Count{", body);
+    author(&projects[1], &["test"]).says(0, "printed: seeded 81");
+    for (text, name) in
+        [("time.Now", "time.Now"), ("math/rand", "math/rand"), ("v2", "math/rand"), ("random_get", "random_get")]
+    {
+        assert!(ask(&other, text).out.contains(&format!("the plugin called {name}")), "{text}");
+    }
 }

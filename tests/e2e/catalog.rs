@@ -165,7 +165,7 @@ fn an_archive_that_escapes_links_or_swells_is_refused() {
     linked.add_symlink("a.rules", "../elsewhere", zip::write::SimpleFileOptions::default()).unwrap();
     let archives = [
         (zip(&[("../a.rules".to_owned(), Vec::new())].into()), 400, "does not stay inside"),
-        (tar(&[("/a.rules", tar::EntryType::Regular, b"")]), 400, "does not stay inside"),
+        (tar(&[("/../a.rules", tar::EntryType::Regular, b"")]), 400, "does not stay inside"),
         (tar(&[("a.rules", tar::EntryType::Symlink, b"")]), 400, "is a link"),
         (tar(&[("a.rules", tar::EntryType::Link, b"")]), 400, "is a link"),
         (linked.finish().unwrap().into_inner(), 400, "is a link"),

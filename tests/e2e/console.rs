@@ -230,3 +230,26 @@ fn a_list_has_each_open_question_and_the_callers_own_previews() {
     ]);
     assert!(has(&daemon.call_as(&agent, "law_list_publications", &wanted).ok()["previews"], &previews));
 }
+
+#[test]
+fn only_an_admins_browser_adds_a_package_and_none_adds_a_plugin() {
+    let daemon = Daemon::start();
+    daemon.token_with("clerk", "ask,prepare,publish");
+    let upload = |browser: &Browser, query: &str| {
+        let headers = [("cookie", &*browser.cookie), ("answerd-console", &*browser.proof)];
+        request("POST", &format!("{}/console/install?{query}", daemon.url), &headers, &workbook::fees()).unwrap()
+    };
+    let admin = Browser::sign_in(&daemon, &link(&daemon, &[]));
+    let clerk = Browser::sign_in(&daemon, &link(&daemon, &["--token", "clerk"]));
+    let package = "kind=package&file_name=fees.xlsx";
+
+    let before = daemon.events();
+    upload(&clerk, package).refused(403, "FORBIDDEN");
+    upload(&Browser { proof: "none".into(), ..admin.clone() }, package).refused(401, "UNAUTHENTICATED");
+    upload(&admin, "kind=plugin").refused(403, "FORBIDDEN");
+    assert!(text(&upload(&admin, &format!("{package}&dry_run=true")).ok()["disclosure"]).contains("hidden sheets"));
+    assert_eq!(daemon.events(), before);
+
+    assert_eq!(upload(&admin, package).ok()["shared"], false);
+    daemon.cli(&["forms", "fees"]).says(0, "fees/calculate");
+}

@@ -38,9 +38,13 @@ fn bundle_of(daemon: &mut Daemon, producer: &str, request: &Value) -> String {
 }
 
 #[test]
-fn every_producer_has_a_form_in_every_language() {
+fn every_producer_with_a_package_has_a_form_in_every_language() {
     let daemon = Daemon::start();
-    let producers = daemon.tool("law_answer_capabilities", &json!({}))["producers"].take();
+    let mut producers = daemon.tool("law_answer_capabilities", &json!({}))["producers"].take();
+    producers
+        .as_array_mut()
+        .unwrap()
+        .retain(|it| !["js_run", "publicodes_evaluate", "sheet_calculate"].contains(&text(&it["id"])));
     for language in ["en", "de", "ru"] {
         let forms = daemon.tool("law_forms", &json!({"language": language, "limit": 500}))["forms"].take();
         let forms = forms.as_array().unwrap();

@@ -45,7 +45,7 @@ fn every_run_starts_fresh_whatever_the_last_one_did() {
 
 #[test]
 fn what_is_no_sound_plugin_is_refused_with_the_reason() {
-    let daemon = Daemon::with(&[], &[LITTLE_FUEL]);
+    let daemon = Daemon::with(&[], &[LITTLE_FUEL, ("LIMITS_LOAD_FUEL", LITTLE_FUEL.1)]);
     let with = |extra| Probe { extra, ..Probe::default() }.wasm();
     let producer = |field, value| Probe::default().set("/producers/0", field, value).wasm();
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -59,7 +59,7 @@ fn what_is_no_sound_plugin_is_refused_with_the_reason() {
             with(r#"(import "wasi_snapshot_preview1" "clock_time_get" (func))"#),
             "wasi_snapshot_preview1::clock_time_get",
         ),
-        (with(r#"(import "answerd" "random" (func))"#), "Rebuild it for wasm32-unknown-unknown"),
+        (with(r#"(import "answerd" "random" (func))"#), "there is no WASI"),
         (with("(func $spin (loop $again (br $again))) (start $spin)"), "fuel"),
         (Probe { before_describe: LOOP, ..Probe::default() }.wasm(), "did not describe itself"),
         (Probe::default().set("", "abi", json!(2)).wasm(), "ABI version 2"),

@@ -244,7 +244,7 @@ fn a_valid_signature_does_not_make_a_false_answer_pass() {
         (|it| it.answer["truthStatus"] = "FALSE_ONLY".into(), "another responseHash"),
         (|it| it.view["blocks"][0]["text"] = "The break is fine.".into(), "another responseHash"),
         (|it| it.request = question(30), "another resultHash"),
-        (|it| it.packages[0].name = "us-flsa".into(), "another name or version"),
+        (|it| it.packages[0].name = "us-flsa".into(), "another name, version or origin"),
         (|it| it.request["package"] = "us-flsa".into(), "names another package"),
     ];
     for (change, words) in forgeries {

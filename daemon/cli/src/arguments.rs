@@ -7,7 +7,7 @@ use answerd_core::settings::Settings;
 use answerd_core::{archives, files};
 use answerd_document::{Address, NoAddress};
 use answerd_render::Words;
-use answerd_sandbox::PackageFiles;
+use answerd_sandbox::{Listener, PackageFiles};
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
@@ -15,7 +15,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use crate::output::usage;
 
 // Plugins and packages for this process alone, beside the bundled ones.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Extras {
     /// A plugin's .wasm file
     #[arg(long, value_name = "PATH")]
@@ -58,8 +58,8 @@ impl Extras {
     }
 
     /// Loads them beside what is bundled. It blocks.
-    pub fn catalog(&self, settings: &Settings) -> Result<Catalog> {
-        let sandbox = settings.local_sandbox()?;
+    pub fn catalog(&self, settings: &Settings, listener: Option<Listener>) -> Result<Catalog> {
+        let sandbox = settings.local_sandbox(listener)?;
         let mut catalog = Catalog::bundled(&sandbox)?;
         for path in &self.plugin {
             let wasm = files::bytes(path, settings.limits.plugin.0)?;

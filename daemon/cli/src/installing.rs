@@ -1,6 +1,6 @@
 //! Adding, listing and removing, which `answerd plugin` and `answerd corpus` share.
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal};
 
 use answerd_api::operator::{Install, Installed, Kind, ListInstalled, Remove};
 use anyhow::{Context as _, Result};
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::operator::{Operator, operate};
-use crate::output::{Lines, UNSURE, progress};
+use crate::output::{Lines, UNSURE, confirm, progress};
 
 #[derive(clap::Args)]
 pub struct Terms {
@@ -25,8 +25,11 @@ pub struct Terms {
 }
 
 pub struct Upload {
-    pub path: PathBuf,
+    /// For messages.
+    pub name: String,
     pub bytes: Vec<u8>,
+    /// The one that a package is known to be for.
+    pub plugin: Option<String>,
 }
 
 /// What `--json` prints.
@@ -39,26 +42,31 @@ enum Listing<'a> {
 }
 
 impl Terms {
-    pub fn install(self, kind: Kind, plugin: Option<String>) -> Install {
-        Install { kind, share: (self.share || self.no_share).then_some(self.share), replace: self.replace, plugin }
+    pub fn install(self, kind: Kind) -> Install {
+        let share = (self.share || self.no_share).then_some(self.share);
+        Install { share, replace: self.replace, ..Install::new(kind) }
     }
 }
 
 pub async fn add(context: &Context, install: Install, uploads: Vec<Upload>) -> Result<()> {
     let operator = Operator::find(context).await?;
-    let outcome = add_all(&operator, &install, uploads).await;
+    let outcome = add_all(context, &operator, &install, uploads).await;
     operator.close().await;
     let added = outcome?;
 
     context.out.print(&Listing::Added(&added), |out| {
         for entry in &added {
             describe(out, "Added ", entry);
+            entry.about.notes.iter().for_each(|note| out.line(format_args!("  {note}")));
         }
         if let Some(producer) = added.iter().find_map(|entry| entry.producers.first()) {
             out.line(format_args!("Ask it with: answerd ask FILE --producer {producer}"));
         }
         if added.iter().any(|entry| !entry.shared) {
             out.line("Not shared: bundles carry only the hashes, so verifiers need the files, with --with. --share changes that.");
+            if let Some(settings) = &install.settings {
+                out.line(format_args!("They need its answerd.json too, which has no final line break: {settings}"));
+            }
         }
     })
 }
@@ -81,11 +89,22 @@ pub async fn remove(context: &Context, kind: Kind, name: String) -> Result<()> {
     context.out.print_line(&reply, format!("Removed {}", reply.removed))
 }
 
-async fn add_all(operator: &Operator, install: &Install, uploads: Vec<Upload>) -> Result<Vec<Installed>> {
+async fn add_all(
+    context: &Context,
+    operator: &Operator,
+    install: &Install,
+    uploads: Vec<Upload>,
+) -> Result<Vec<Installed>> {
     let mut added = Vec::new();
-    for Upload { path, bytes } in uploads {
-        let _working = progress(format!("Compiling and loading {}", path.display()));
-        added.push(operator.install(install, bytes).await.with_context(|| path.display().to_string())?);
+    for Upload { name, bytes, plugin } in uploads {
+        let install = Install { plugin: install.plugin.clone().or(plugin), ..install.clone() };
+        let working = progress(format!("Compiling and loading {name}"));
+        if install.kind == Kind::Package && install.share != Some(false) {
+            let look = Install { dry_run: true, ..install.clone() };
+            let foreseen = operator.install(&look, bytes.clone()).await.with_context(|| name.clone())?;
+            working.suspend(|| warn_of_sharing(context, &foreseen))?;
+        }
+        added.push(operator.install(&install, bytes).await.context(name)?);
     }
 
     // A later one may have brought what an earlier one needs.
@@ -93,9 +112,20 @@ async fn add_all(operator: &Operator, install: &Install, uploads: Vec<Upload>) -
     for entry in &mut added {
         if let Some(now) = current.iter().find(|now| now.hash == entry.hash) {
             entry.problem.clone_from(&now.problem);
+            entry.about.notes.clone_from(&now.about.notes);
         }
     }
     Ok(added)
+}
+
+/// A person at a terminal is asked. A script has said it with its flag.
+fn warn_of_sharing(context: &Context, foreseen: &Installed) -> Result<()> {
+    let Some(disclosure) = foreseen.about.disclosure.as_ref().filter(|_| foreseen.shared) else { return Ok(()) };
+    context.out.tell(|out| out.marked(UNSURE, "Sharing:", disclosure))?;
+    if io::stdin().is_terminal() {
+        confirm("Share it?", "nothing was added")?;
+    }
+    Ok(())
 }
 
 fn describe(out: &mut Lines, verb: &str, entry: &Installed) {

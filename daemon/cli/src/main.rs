@@ -10,6 +10,7 @@ mod installing;
 mod listing;
 mod operator;
 mod output;
+mod sources;
 mod testing;
 
 use std::process::ExitCode;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use answerd_api::Error;
 use answerd_plugin::view::View;
+use answerd_sandbox::Aside;
 use anyhow::{Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -131,6 +132,22 @@ pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
 
 pub fn raw(bytes: &[u8]) -> Result<()> {
     Ok(io::stdout().write_all(bytes)?)
+}
+
+/// Shows an author, on standard error, what their code printed and where it stopped.
+pub fn show_aside(aside: Aside) {
+    let mut lines = Lines::default();
+    match aside {
+        Aside::Printed(text) => {
+            text.replace('\t', "    ").lines().for_each(|line| lines.line(format_args!("printed: {line}")))
+        }
+        Aside::Frames(frames) => {
+            for (index, frame) in frames.iter().enumerate() {
+                lines.line(format_args!("{} {frame}", if index == 0 { "stopped in" } else { "  called by" }));
+            }
+        }
+    }
+    let _ = io::stderr().write_all(lines.0.as_bytes());
 }
 
 /// Asks on the terminal, and fails unless the answer is yes. `refused` says what then has not happened.

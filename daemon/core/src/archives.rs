@@ -3,17 +3,17 @@
 use std::io::{self, Read};
 
 use answerd_document::Invalid;
-use answerd_document::archive::{Archive, ArchiveError};
+use answerd_document::archive::{Archive, ArchiveError, is_document};
 use answerd_sandbox::PackageFiles;
 use flate2::bufread::GzDecoder;
 
 /// What a tar's headers, and the files that are passed over, may take beside its files.
 const TAR_OVERHEAD: u64 = 64 << 20;
 
-/// `None` unless it is a zip, a tar or a gzipped tar.
+/// `None` unless it is a zip, a tar or a gzipped tar. A workbook is one file, though it is a zip.
 pub fn unpack(bytes: &[u8], limit: u64) -> Option<Result<Archive, ArchiveError>> {
     if bytes.starts_with(b"PK") {
-        Some(Archive::from_zip(bytes, limit))
+        (!is_document(bytes)).then(|| Archive::from_zip(bytes, limit))
     } else if bytes.starts_with(&[0x1f, 0x8b]) {
         Some(untar(GzipMembers(GzDecoder::new(bytes)), limit))
     } else if bytes.get(257..262) == Some(b"ustar") {
@@ -40,7 +40,8 @@ fn untar(stream: impl Read, limit: u64) -> Result<Archive, ArchiveError> {
         if entry.size() > limit {
             return Err(ArchiveError::TooLarge(limit));
         }
-        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        // As tar itself does, since some programs start every name with a slash.
+        let name = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/').to_owned();
         let kind = entry.header().entry_type();
         if kind.is_file() {
             archive.add(&name, entry)?;

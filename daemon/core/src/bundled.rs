@@ -5,13 +5,29 @@ use std::sync::LazyLock;
 
 use answerd_document::archive::is_clutter;
 use answerd_document::{Digest, FileList};
-use answerd_sandbox::PackageFiles;
+use answerd_sandbox::{Described, PackageFiles};
 use include_dir::{Dir, include_dir};
 
-/// The name and module of each.
-pub static PLUGINS: &[(&str, &[u8])] = &[
-    ("law", include_bytes!("../../../plugins/dist/law.wasm")),
-    ("arxo", include_bytes!("../../../plugins/dist/arxo.wasm")),
+pub struct BundledPlugin {
+    pub name: &'static str,
+    pub wasm: &'static [u8],
+    /// A [`Described`] as JSON. With it, a start need not compile the module, or even read it.
+    description: Option<&'static str>,
+}
+
+pub static PLUGINS: &[BundledPlugin] = &[
+    BundledPlugin { name: "law", wasm: include_bytes!("../../../plugins/dist/law.wasm"), description: None },
+    BundledPlugin { name: "arxo", wasm: include_bytes!("../../../plugins/dist/arxo.wasm"), description: None },
+    BundledPlugin {
+        name: "answerd.js",
+        wasm: include_bytes!("../../../plugins/dist/js.wasm"),
+        description: Some(include_str!("../../../plugins/dist/js.json")),
+    },
+    BundledPlugin {
+        name: "answerd.sheet",
+        wasm: include_bytes!("../../../plugins/dist/sheet.wasm"),
+        description: Some(include_str!("../../../plugins/dist/sheet.json")),
+    },
 ];
 
 /// The plugin that loads every bundled package.
@@ -19,6 +35,9 @@ pub const CORPUS_PLUGIN: &str = "law";
 
 /// What `answerd ask` asks unless it is given another.
 pub const DEFAULT_PRODUCER: &str = "law_ask";
+
+/// What runs the project that `answerd plugin new --lang js` writes.
+pub const JS_PRODUCER: &str = "js_run";
 
 /// What `serve --demo` publishes.
 pub mod demo {
@@ -32,10 +51,26 @@ static CORPUS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../corpus");
 
 /// The name and hash of each. Verifiers know them, and those of earlier releases, from [`answerd_document::released`].
 static IDENTITIES: LazyLock<Vec<(String, Digest)>> = LazyLock::new(|| {
-    let plugins = PLUGINS.iter().map(|(name, wasm)| ((*name).to_owned(), Digest::of(wasm)));
+    let plugins = PLUGINS.iter().map(|plugin| (plugin.name.to_owned(), plugin.hash()));
     let packages = packages().into_iter().map(|(name, files)| (name, FileList::of(&files).digest()));
     plugins.chain(packages).collect()
 });
+
+impl BundledPlugin {
+    /// Of one that is compiled only on its first use.
+    pub fn described(&self) -> Option<Described> {
+        self.description.map(|json| serde_json::from_str(json).expect("plugins/build.sh writes it"))
+    }
+
+    pub fn hash(&self) -> Digest {
+        self.described().map_or_else(|| Digest::of(self.wasm), |described| described.hash)
+    }
+}
+
+/// The one with this hash, if it is compiled only on its first use.
+pub fn deferred(hash: Digest) -> Option<&'static BundledPlugin> {
+    PLUGINS.iter().find(|plugin| plugin.described().is_some_and(|described| described.hash == hash))
+}
 
 /// The name and files of each. A package is one flat folder.
 pub fn packages() -> Vec<(String, PackageFiles)> {
@@ -53,12 +88,19 @@ pub fn is_bundled(hash: Digest) -> bool {
 }
 
 pub fn is_bundled_plugin(name: &str) -> bool {
-    PLUGINS.iter().any(|(known, _)| *known == name)
+    PLUGINS.iter().any(|plugin| plugin.name == name)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_description_is_that_of_its_module() {
+        for plugin in PLUGINS {
+            assert_eq!(plugin.hash(), Digest::of(plugin.wasm), "run plugins/build.sh for {}", plugin.name);
+        }
+    }
 
     #[test]
     fn all_that_is_bundled_is_listed_as_released() {

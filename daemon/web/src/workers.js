@@ -1,6 +1,7 @@
 // The workers in which a page runs plugins. A plugin there has its imports and nothing else: no page, cookie or network.
 
-import { TIME_LIMIT_SECONDS, webWorkers } from "../../../sdk/web/src/host/runner.js";
+import { webWorkers } from "../../../sdk/web/src/host/runner.js";
+import { StepTimer } from "../../../sdk/web/src/host/step-timer.js";
 
 /** @import { Job } from "../../../sdk/web/src/host/replay.js" */
 /** @import { Done, Task } from "../../../sdk/web/src/host/what-if.js" */
@@ -43,16 +44,16 @@ export class WhatIfWorker {
     const worker = (this.#worker ??= new Worker(address));
     return new Promise((resolve) => {
       const giveUp = (/** @type {string} */ why) => {
-        clearTimeout(timer);
+        timer.stop();
         this.end();
         resolve({ stopped: why });
       };
-      const late = `the plugin ran past the time limit of ${TIME_LIMIT_SECONDS} seconds`;
-      const timer = setTimeout(() => giveUp(late), TIME_LIMIT_SECONDS * 1000);
+      const timer = new StepTimer(giveUp);
       worker.onerror = (event) => giveUp(event.message ?? "the worker did not start");
       worker.onmessage = ({ data }) => {
-        clearTimeout(timer);
-        resolve(data);
+        if (data.step) return timer.begin(data.step);
+        timer.stop();
+        return resolve(data);
       };
       worker.postMessage({ job, task });
     });

@@ -232,6 +232,20 @@ pub struct Install {
     pub replace: bool,
     /// The plugin that a package is for.
     pub plugin: Option<String>,
+    /// For a package that is one file and no archive.
+    pub file_name: Option<String>,
+    /// A JSON object of texts, which is merged into the package's `answerd.json`.
+    pub settings: Option<String>,
+    /// Only load the package alone, and tell what it says of itself.
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+impl Install {
+    /// On the default terms.
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, share: None, replace: false, plugin: None, file_name: None, settings: None, dry_run: false }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -259,6 +273,22 @@ pub struct Installed {
     /// What it took the place of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced: Option<String>,
+    #[serde(flatten)]
+    pub about: AboutPackage,
+}
+
+/// What a package's plugin tells whoever adds it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AboutPackage {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// What sharing it would make public.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disclosure: Option<String>,
+    /// Those that it reads, beside `author`, `license` and `source`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<answerd_plugin::form::Field>,
 }
 
 impl Installed {

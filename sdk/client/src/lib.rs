@@ -6,11 +6,13 @@
 
 pub mod audit;
 mod client;
+mod download;
 mod transport;
 mod verify;
 
 pub use answerd_api as api;
 pub use client::Client;
+pub use download::{download_bundle, download_file};
 pub use verify::Verifier;
 
 /// Compiles the examples of the manual.

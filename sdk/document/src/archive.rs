@@ -95,6 +95,12 @@ pub fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini" | "Icon\r")
 }
 
+/// Whether a zip is one file of an office program, by the entry that each of the two standards requires.
+pub fn is_document(zip: &[u8]) -> bool {
+    let has = |zip: &ZipArchive<_>, name| zip.index_for_name(name).is_some();
+    ZipArchive::new(Cursor::new(zip)).is_ok_and(|zip| has(&zip, "[Content_Types].xml") || has(&zip, "mimetype"))
+}
+
 pub fn write_zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
     let write = || -> zip::result::ZipResult<_> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));

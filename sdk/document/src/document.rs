@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::{Checks, Digest, FormatError, Instant, Invalid, Response, json};
@@ -25,7 +25,7 @@ pub struct Content {
     pub format_version: u32,
     pub language: String,
     /// From format 2 on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "never_null", skip_serializing_if = "Option::is_none")]
     pub publisher: Option<Publisher>,
     pub question: String,
     pub assistant: Assistant,
@@ -83,6 +83,9 @@ pub struct PinnedPlugin {
     pub name: String,
     pub version: String,
     pub hash: Digest,
+    /// From format 2 on.
+    #[serde(default, deserialize_with = "never_null", skip_serializing_if = "Option::is_none")]
+    pub credits: Option<Credits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +94,18 @@ pub struct PinnedPackage {
     pub name: String,
     pub version: String,
     pub files: FileList,
+    /// From format 2 on.
+    #[serde(default, deserialize_with = "never_null", skip_serializing_if = "Option::is_none")]
+    pub credits: Option<Credits>,
+}
+
+/// What a plugin or a package says of its own origin. Each is empty where it says nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Credits {
+    pub author: String,
+    pub license: String,
+    pub source: String,
 }
 
 /// The hash of each file of a package, by path.
@@ -113,8 +128,17 @@ impl Content {
     pub const MAX_CALCULATIONS: usize = 12;
 
     /// A document is in the oldest format that can hold it, so that the most verifiers read it.
-    pub fn format_for(publisher: Option<&Publisher>) -> u32 {
-        if publisher.is_some() { 2 } else { 1 }
+    pub fn format_for(publisher: Option<&Publisher>, calculations: &[Calculation]) -> u32 {
+        let has_credits = calculations.iter().flat_map(Calculation::credits).any(|(_, credits)| credits.is_some());
+        if publisher.is_some() || has_credits { 2 } else { 1 }
+    }
+}
+
+impl Calculation {
+    /// Of its plugin and then its packages, each with its name.
+    pub fn credits(&self) -> impl Iterator<Item = (&str, Option<&Credits>)> {
+        let packages = self.packages.iter().map(|package| (&*package.name, package.credits.as_ref()));
+        [(&*self.plugin.name, self.plugin.credits.as_ref())].into_iter().chain(packages)
     }
 }
 
@@ -138,10 +162,6 @@ impl Document {
             return Err(Invalid::new("it is not in the canonical form of RFC 8785").into());
         }
 
-        if value.get("publisher").is_some_and(Value::is_null) {
-            return Err(Invalid::new("its publisher is null").into());
-        }
-
         let (nonce, prepared_at) = take_nonce_and_time(&mut value)?;
         let content = json::read_exactly(&value).map_err(Invalid::from)?;
         Ok(Self { nonce, prepared_at, content }.checked()?)
@@ -155,8 +175,10 @@ impl Document {
     }
 
     fn checked(self) -> Result<Self, Invalid> {
-        if self.content.format_version != Content::format_for(self.content.publisher.as_ref()) {
-            return Err(Invalid::new("its formatVersion must be 2 with a publisher, and 1 without"));
+        if self.content.format_version
+            != Content::format_for(self.content.publisher.as_ref(), &self.content.calculations)
+        {
+            return Err(Invalid::new("its formatVersion must be 2 with a publisher or credits, and 1 without"));
         }
         if !(1..=Content::MAX_CALCULATIONS).contains(&self.content.calculations.len()) {
             return Err(Invalid::new("it must hold 1 to 12 calculations"));
@@ -181,4 +203,9 @@ impl Calculation {
     pub fn response(&self) -> Response {
         Response { result: self.result.clone(), answer: self.answer.clone(), view: self.view.clone() }
     }
+}
+
+/// A field that may be absent has one way to be so.
+fn never_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }

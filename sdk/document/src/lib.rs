@@ -27,7 +27,7 @@ pub use bundle::Bundle;
 pub use control::{Checks, Control, Difference, Response};
 pub use digest::Digest;
 pub use document::{
-    Assistant, Calculation, Content, Document, Explanation, FileList, PinnedPackage, PinnedPlugin, Publisher,
+    Assistant, Calculation, Content, Credits, Document, Explanation, FileList, PinnedPackage, PinnedPlugin, Publisher,
 };
 pub use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
 pub use envelope::{Envelope, signing_input};

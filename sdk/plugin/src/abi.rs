@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Refusal;
+use crate::form::Field;
 
 pub const VERSION: u32 = 1;
 
@@ -22,6 +23,25 @@ pub struct Manifest {
     pub name: String,
     pub version: String,
     pub producers: Vec<ProducerInfo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credits: Option<Credits>,
+}
+
+/// Who made a plugin or a package, on what terms, and where its source is. Pages show them as its own claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Credits {
+    pub author: String,
+    pub license: String,
+    pub source: String,
+}
+
+impl Credits {
+    /// `None` unless it names something.
+    pub fn of(author: Option<&str>, license: Option<&str>, source: Option<&str>) -> Option<Self> {
+        let [author, license, source] = [author, license, source].map(|it| it.unwrap_or_default().trim().to_owned());
+        Some(Self { author, license, source }).filter(|credits| *credits != Self::default())
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -87,6 +107,20 @@ pub struct PackageInfo {
     pub examples: Vec<Example>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reviews: Vec<Review>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credits: Option<Credits>,
+    /// The producers that can run on it, unless that is all of the plugin's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub producers: Option<Vec<String>>,
+    /// What whoever adds it is told.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// What they are told before they share it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disclosure: Option<String>,
+    /// The [`Settings`](crate::Settings) that it reads, beside its credits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<Field>,
 }
 
 /// A request whose view tells the package's author something, such as what no example reaches. It cannot fail a test.

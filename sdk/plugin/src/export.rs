@@ -5,12 +5,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::abi::{self, Manifest, ProducerInfo, RunOutput};
+use crate::abi::{self, Credits, Manifest, ProducerInfo, RunOutput};
 use crate::{Package, Refusal, Reply, Result, schema};
 
 pub struct Plugin<P: 'static> {
     pub name: &'static str,
     pub version: &'static str,
+    /// The authors, the licence and the repository, as Cargo gives them.
+    pub credits: [&'static str; 3],
     pub producers: &'static [Producer<P>],
 }
 
@@ -26,9 +28,14 @@ type Run<P> = fn(&P, &str) -> Result<Vec<u8>>;
 
 impl<P: Package> Plugin<P> {
     pub fn describe(&self) -> Manifest {
-        let name = self.name.strip_prefix("answerd-").unwrap_or(self.name).to_owned();
+        let [authors, license, repository] = self.credits;
+        let (name, credits) = match self.name.strip_prefix("answerd-") {
+            // One of this project's own. Without credits, its documents are in the format that every verifier reads.
+            Some(name) => (name, None),
+            None => (self.name, Credits::of(Some(&authors.replace(':', ", ")), Some(license), Some(repository))),
+        };
         let producers = self.producers.iter().map(Producer::describe).collect();
-        Manifest { abi: abi::VERSION, name, version: self.version.to_owned(), producers }
+        Manifest { abi: abi::VERSION, name: name.to_owned(), version: self.version.to_owned(), producers, credits }
     }
 
     /// Runs a producer on a JSON request, and gives the JSON of a [`RunOutput`].

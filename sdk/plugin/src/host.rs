@@ -9,13 +9,14 @@ use serde_json::value::RawValue;
 use crate::abi::{LoadInput, LoadOutput};
 use crate::export::{Plugin, to_json};
 use crate::package::Content;
-use crate::{File, Files, Load, Package};
+use crate::{File, Files, Load, Package, Result, printing};
 
 #[link(wasm_import_module = "answerd")]
 unsafe extern "C" {
     fn input(to: *mut u8);
     fn output(from: *const u8, length: usize);
-    fn fail(from: *const u8, length: usize);
+    #[link_name = "fail"]
+    fn fail_with(from: *const u8, length: usize);
     fn file_read(file: usize, to: *mut u8);
 }
 
@@ -38,16 +39,19 @@ pub fn load<P: Package>(length: usize) {
                 .map(|(entry, index)| File { path: entry.path, content: Content::InHost { index, size: entry.size } });
             packages.push(Files(files.collect()));
         }
-        to_json(&match P::load(&packages[0], &packages[1..]) {
-            Err(refusal) => LoadOutput::Refused(refusal),
-            Ok(Load::NotMine) => LoadOutput::NotMine {},
-            Ok(Load::Needs(info)) => LoadOutput::Needs(info),
-            Ok(Load::Ready(info, package)) => {
-                LOADED.set(Box::leak(Box::new(package)));
-                LoadOutput::Loaded(info)
-            }
-        })
+        to_json(&keep::<P>(&packages[0], &packages[1..]).unwrap_or_else(LoadOutput::Refused))
     });
+}
+
+fn keep<P: Package>(files: &Files, dependencies: &[Files]) -> Result<LoadOutput> {
+    Ok(match P::load(files, dependencies)? {
+        Load::NotMine => LoadOutput::NotMine {},
+        Load::Needs(info) => LoadOutput::Needs(files.settings()?.applied_to(info)?),
+        Load::Ready(info, package) => {
+            LOADED.set(Box::leak(Box::new(package)));
+            LoadOutput::Loaded(files.settings()?.applied_to(info)?)
+        }
+    })
 }
 
 pub fn run<P: Package>(plugin: &Plugin<P>, length: usize) {
@@ -72,17 +76,27 @@ pub fn forms<P: Package>(length: usize) {
 }
 
 fn serve(length: usize, step: impl FnOnce(&[u8]) -> Vec<u8>) {
-    std::panic::set_hook(Box::new(|panic| {
-        let message = panic.to_string();
-        // SAFETY: the host reads the message and ends the run.
-        unsafe { fail(message.as_ptr(), message.len()) }
-    }));
+    std::panic::set_hook(Box::new(|panic| fail(&panic.to_string())));
+    printing::capture();
     let mut bytes = vec![0; length];
     // SAFETY: the host writes the `length` bytes that it announced.
     unsafe { input(bytes.as_mut_ptr()) };
     let reply = step(&bytes);
+    printing::flush();
+    send(&reply);
+}
+
+/// The last that a step sends is its reply.
+pub(crate) fn send(bytes: &[u8]) {
     // SAFETY: the host only reads this range.
-    unsafe { output(reply.as_ptr(), reply.len()) }
+    unsafe { output(bytes.as_ptr(), bytes.len()) }
+}
+
+pub(crate) fn fail(message: &str) -> ! {
+    printing::flush();
+    // SAFETY: the host reads the message and ends the run.
+    unsafe { fail_with(message.as_ptr(), message.len()) };
+    std::process::abort()
 }
 
 pub(crate) fn read_file(index: usize, size: usize) -> Vec<u8> {

@@ -21,6 +21,7 @@
 //! The function's name is the producer's id, and the request's doc comment is its description.
 
 #![deny(unsafe_code)]
+#![cfg_attr(all(answerd_print, target_arch = "wasm32"), allow(internal_features), feature(internal_output_capture))]
 
 pub mod abi;
 mod default_view;
@@ -34,9 +35,12 @@ pub mod host;
 #[allow(unsafe_code)]
 mod library;
 mod package;
+#[cfg(target_arch = "wasm32")]
+mod printing;
 mod refusal;
 mod reply;
 pub mod schema;
+mod settings;
 pub mod view;
 
 pub use default_view::heading;
@@ -44,6 +48,23 @@ pub use library::Library;
 pub use package::{File, Files, Load, Package, decode_text};
 pub use refusal::{Refusal, RefusalCode, Result, nearest};
 pub use reply::Reply;
+pub use settings::Settings;
+
+/// Ends the run as a fault, as a panic does, with this message and no other words.
+pub fn fail(message: &str) -> ! {
+    #[cfg(target_arch = "wasm32")]
+    host::fail(message);
+    #[cfg(not(target_arch = "wasm32"))]
+    panic!("{message}")
+}
+
+/// Shows a text to the plugin's author at once, however the module was built. It is in no result.
+pub fn print(text: &str) {
+    #[cfg(target_arch = "wasm32")]
+    host::send(text.as_bytes());
+    #[cfg(not(target_arch = "wasm32"))]
+    print!("{text}");
+}
 
 /// What nearly every plugin needs.
 pub mod prelude {
@@ -54,29 +75,37 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 }
 
-/// Exports functions as the producers of this plugin, which takes its name and version from `Cargo.toml`.
+/// Exports functions as the producers of this plugin, which takes its name, version and credits from `Cargo.toml`.
 ///
 /// - `plugin!(first, second)`: each is `fn(Request) -> Result<T>`.
 /// - `plugin!(package = Policy; decide)`: each is `fn(&Policy, Request) -> Result<T>`, where `Policy` is a [`Package`].
 /// - `plugin!(first; declared later(LaterRequest))`: `later` has a schema and nothing to run.
+/// - `plugin!(name = "acme.policy"; package = Policy; decide)`: it has a name that no crate can have.
 ///
 /// `T` is any serialisable type with a schema, or a [`Reply`] of one.
 #[macro_export]
 macro_rules! plugin {
-    (package = $package:ty; $($producer:ident),+ $(,)? $(; declared $($id:ident($request:ty)),+ $(,)?)?) => {
-        $crate::plugin!(@export $package; $($producer),+; $($($id($request)),+)?);
+    (name = $name:expr; package = $package:ty; $($producer:ident),+ $(,)? $(; declared $($id:ident($request:ty)),+ $(,)?)?) => {
+        $crate::plugin!(@export $name; $package; fn(&$package, _) -> _; $($producer),+; $($($id($request)),+)?);
     };
-    (@export $package:ty; $($producer:ident),+; $($id:ident($request:ty)),*) => {
+    (package = $($rest:tt)+) => {
+        $crate::plugin!(name = env!("CARGO_PKG_NAME"); package = $($rest)+);
+    };
+    (@export $name:expr; $package:ty; $pointer:ty; $($producer:ident),+; $($id:ident($request:ty)),*) => {
         /// This plugin as the host sees it, for tests that speak JSON.
         #[allow(dead_code)]
         pub static PLUGIN: $crate::export::Plugin<$package> = $crate::export::Plugin {
-            name: env!("CARGO_PKG_NAME"),
+            name: $name,
             version: env!("CARGO_PKG_VERSION"),
+            credits: [env!("CARGO_PKG_AUTHORS"), env!("CARGO_PKG_LICENSE"), env!("CARGO_PKG_REPOSITORY")],
             producers: &[
                 $($crate::export::Producer {
                     id: stringify!($producer),
                     schemas: || $crate::export::Function::<$package, _>::schemas(&$producer),
-                    run: Some(|package, request| $crate::export::Function::run(&$producer, package, request)),
+                    // Through a pointer it is not inlined, and so is among the frames of a fault.
+                    run: Some(|package, request| {
+                        $crate::export::Function::run(&::std::hint::black_box($producer as $pointer), package, request)
+                    }),
                 },)+
                 $($crate::export::Producer {
                     id: stringify!($id),
@@ -108,6 +137,6 @@ macro_rules! plugin {
         };
     };
     ($($producer:ident),+ $(,)? $(; declared $($id:ident($request:ty)),+ $(,)?)?) => {
-        $crate::plugin!(@export (); $($producer),+; $($($id($request)),+)?);
+        $crate::plugin!(@export env!("CARGO_PKG_NAME"); (); fn(_) -> _; $($producer),+; $($($id($request)),+)?);
     };
 }

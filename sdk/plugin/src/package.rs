@@ -40,12 +40,14 @@ impl Package for () {
 /// The files of one package, in order of path. A test collects one from `(path, content)` pairs.
 pub struct Files(pub(crate) Vec<File>);
 
+#[derive(Clone)]
 pub struct File {
     /// Relative to the package, with `/` between folders.
     pub path: String,
     pub(crate) content: Content,
 }
 
+#[derive(Clone)]
 pub(crate) enum Content {
     Here(Vec<u8>),
     #[cfg(target_arch = "wasm32")]

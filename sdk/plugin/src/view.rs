@@ -124,6 +124,11 @@ impl View {
         Self::default()
     }
 
+    /// What a result is shown as when it has no view: its plain fields as the verdict, and its lists as tables.
+    pub fn of_result(result: &impl Serialize) -> serde_json::Result<Self> {
+        crate::default_view::of(result)
+    }
+
     pub fn block(mut self, block: Block) -> Self {
         self.blocks.push(block);
         self

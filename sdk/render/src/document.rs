@@ -1,7 +1,7 @@
 //! A whole document as elements. What was computed and what is claimed never share a box.
 
 use answerd_document::verify::{Signed, Verified};
-use answerd_document::{Calculation, Code, Content, Provenance, Publisher, json, released};
+use answerd_document::{Calculation, Code, Content, Credits, Provenance, Publisher, json, released};
 use answerd_plugin::abi::COMPUTED;
 use answerd_plugin::view::{Block, View};
 use serde::Deserialize;
@@ -236,7 +236,20 @@ impl<'a> Layout<'a> {
                 .children(hash);
         }
         let disclaimers = self.disclaimers(code.iter()).map(|text| element("p").child(text));
-        element("div.attribution").child(named).children(disclaimers)
+        // A verifier knows where bundled code is from.
+        let unbundled = calculation.credits().zip(code).filter(|(_, code)| code.provenance != Provenance::Bundled);
+        let credits = unbundled.filter_map(|((name, credits), _)| Some(self.credits(name, credits?)));
+        element("div.attribution").child(named).children(credits).children(disclaimers)
+    }
+
+    fn credits(&self, name: &str, Credits { author, license, source }: &Credits) -> Element {
+        let mut line = element("p.credits").children(self.words.phrase("credits.claimed", &[("name", name)]));
+        let claims = [("credits.author", author), ("credits.license", license), ("credits.source", source)];
+        for (index, (key, text)) in claims.into_iter().filter(|(_, text)| !text.is_empty()).enumerate() {
+            let before = if index == 0 { "" } else { ";" };
+            line = line.child(format!("{before} {} ", self.words.text(key))).child(theirs("span", text, None));
+        }
+        line
     }
 
     /// Each one once.

@@ -1,6 +1,7 @@
 //! The engine's settings, and compiling modules.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -8,6 +9,7 @@ use answerd_document::Digest;
 use wasmparser::WasmFeatures;
 use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig};
 
+use crate::asides::{Listener, Names};
 use crate::session::Host;
 use crate::{Limits, PluginError, cache, declarations, imports, split};
 
@@ -18,6 +20,7 @@ pub struct Compiler {
     pub engine: Engine,
     pub linker: Linker<Host>,
     pub limits: Limits,
+    pub listener: Option<Listener>,
     cache: Option<PathBuf>,
     /// Modules in use, so that packages with one library share its code.
     compiled: Mutex<HashMap<Digest, Weak<Code>>>,
@@ -31,12 +34,21 @@ pub struct Code {
     pub memory: wasm_encoder::MemoryType,
     pub globals: Vec<String>,
     pub can_snapshot: bool,
+    /// Only where there is a listener.
+    pub names: Names,
 }
 
 impl Compiler {
-    pub fn new(limits: Limits, threads: usize, cache: Option<PathBuf>) -> wasmtime::Result<Self> {
-        let engine = Engine::new(&config(limits, threads as u32))?;
-        Ok(Self { linker: imports::linker(&engine)?, engine, limits, cache, compiled: Mutex::default() })
+    pub fn new(
+        limits: Limits,
+        threads: usize,
+        cache: Option<PathBuf>,
+        listener: Option<Listener>,
+    ) -> wasmtime::Result<Self> {
+        let mut config = config(limits, threads as u32);
+        config.wasm_backtrace_max_frames(listener.and(NonZeroUsize::new(100)));
+        let engine = Engine::new(&config)?;
+        Ok(Self { linker: imports::linker(&engine)?, engine, limits, listener, cache, compiled: Mutex::default() })
     }
 
     /// `allowed` lists the functions that it may import from `answerd`.
@@ -69,6 +81,7 @@ impl Compiler {
             memory: parts.memory,
             globals: parts.globals,
             can_snapshot: parts.can_snapshot,
+            names: self.listener.map(|_| Names::of(wasm)).unwrap_or_default(),
         });
         let mut compiled = self.compiled.lock().expect("not poisoned");
         compiled.retain(|_, code| code.strong_count() > 0);
@@ -111,7 +124,6 @@ fn config(limits: Limits, threads: u32) -> Config {
         .cranelift_nan_canonicalization(true)
         .consume_fuel(true)
         .max_wasm_stack(1 << 20)
-        .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
         .memory_may_move(false)
         .memory_guaranteed_dense_image_size(limits.memory as u64)

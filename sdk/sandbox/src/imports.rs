@@ -59,7 +59,8 @@ fn output(mut caller: Caller, from: u32, length: u32) -> Result<()> {
     if range.len() > limit {
         return Err(Stop::Limit(format!("the plugin's output is over the limit of {limit} bytes")).into());
     }
-    caller.data_mut().output = Some(memory.data(&caller)[range].to_vec());
+    let bytes = memory.data(&caller)[range].to_vec();
+    caller.data_mut().replace_output(Some(bytes));
     Ok(())
 }
 

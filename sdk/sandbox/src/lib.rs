@@ -2,6 +2,7 @@
 //!
 //! Every call blocks its thread until the plugin finishes, reaches a limit or is cancelled.
 
+mod asides;
 mod cache;
 mod compiler;
 mod declarations;
@@ -18,7 +19,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use answerd_document::verify::PackageFiles;
-pub use plugin::{LoadError, Loading, Plugin, PluginError};
+pub use asides::{Aside, Listener};
+pub use plugin::{Described, LoadError, Loading, Plugin, PluginError, pin_package};
 pub use program::{Outcome, Program, Run};
 pub use replay::Pinned;
 
@@ -34,6 +36,9 @@ pub struct Limits {
     pub memory: usize,
     pub fuel: u64,
     pub time: Duration,
+    /// Loading is done once for many runs, so it has these two where they are larger.
+    pub load_fuel: u64,
+    pub load_time: Duration,
     /// The size of a module, in bytes.
     pub module: usize,
     /// The size of a step's output, in bytes.
@@ -46,6 +51,8 @@ impl Default for Limits {
             memory: 256 << 20,
             fuel: 10_000_000_000,
             time: Duration::from_secs(30),
+            load_fuel: 50_000_000_000,
+            load_time: Duration::from_secs(120),
             module: 64 << 20,
             output: 32 << 20,
         }
@@ -55,12 +62,28 @@ impl Default for Limits {
 impl Sandbox {
     /// `threads` is the most calls that will run at once. Compiled code is kept in the folder `cache`.
     pub fn new(limits: Limits, threads: usize, cache: Option<PathBuf>) -> Result<Self, SetupError> {
-        Compiler::new(limits, threads, cache).map(Arc::new).map(Self).map_err(|error| SetupError(format!("{error:#}")))
+        Self::with_listener(limits, threads, cache, None)
+    }
+
+    /// The listener is told what plugins print, and where they were when they stopped.
+    pub fn with_listener(
+        limits: Limits,
+        threads: usize,
+        cache: Option<PathBuf>,
+        listener: Option<Listener>,
+    ) -> Result<Self, SetupError> {
+        let compiler = Compiler::new(limits, threads, cache, listener);
+        compiler.map(Arc::new).map(Self).map_err(|error| SetupError(format!("{error:#}")))
     }
 
     /// Compiles a module and has it describe itself.
     pub fn plugin(&self, wasm: &[u8]) -> Result<Plugin, PluginError> {
         Plugin::new(&self.0, wasm)
+    }
+
+    /// A plugin that is compiled only when it is first given a package or run. Nothing checks what is said of it.
+    pub fn deferred(&self, wasm: &'static [u8], described: Described) -> Plugin {
+        Plugin::deferred(&self.0, wasm, described)
     }
 }
 
@@ -87,12 +110,12 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// The text may come from a plugin, so it is kept short.
+    /// The text may come from a plugin, so it is kept to one short line.
     pub(crate) fn fault(text: impl AsRef<str>) -> Self {
         const LONGEST: usize = 500;
-        let text = text.as_ref();
+        let text = text.as_ref().replace('\n', " ");
         let end = text.floor_char_boundary(LONGEST);
-        Self::Fault(if end < text.len() { format!("{}…", &text[..end]) } else { text.to_owned() })
+        Self::Fault(if end < text.len() { format!("{}…", &text[..end]) } else { text })
     }
 }
 

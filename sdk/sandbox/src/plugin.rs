@@ -1,11 +1,12 @@
 //! A compiled plugin: describing it, and loading packages into it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use answerd_document::{Digest, PinnedPlugin, json};
+use answerd_document::{Credits, Digest, FileList, PinnedPackage, PinnedPlugin, json};
 use answerd_plugin::Refusal;
 use answerd_plugin::abi::{self, FileEntry, LoadInput, LoadOutput, Manifest, PackageInfo};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::compiler::{Code, Compiler};
@@ -17,8 +18,17 @@ use crate::{Cancel, PackageFiles, Program, Stop};
 #[derive(Clone)]
 pub struct Plugin {
     pub(crate) compiler: Arc<Compiler>,
-    pub(crate) code: Arc<Code>,
-    manifest: Arc<Manifest>,
+    described: Arc<Described>,
+    code: Arc<OnceLock<Arc<Code>>>,
+    /// The module of one that is compiled on its first use.
+    deferred: Option<&'static [u8]>,
+}
+
+/// What compiling a module and asking it would tell.
+#[derive(Deserialize)]
+pub struct Described {
+    pub hash: Digest,
+    pub manifest: Manifest,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +41,7 @@ pub enum PluginError {
     Component,
     #[error(
         "the module imports {0:?}, which the sandbox does not offer: there is no WASI, JavaScript, clock or \
-         randomness. Rebuild it for wasm32-unknown-unknown, without the code that needs this import"
+         randomness. `answerd plugin build FILE.wasm` links stubs for WASI's and wasm-bindgen's imports into it"
     )]
     Import(String),
     #[error("the module imports {0:?} with another type than the sandbox's, which is {1}")]
@@ -95,19 +105,39 @@ impl Plugin {
         if takes_packages(&manifest) {
             require(LOAD)?;
         }
-        Ok(Self { compiler: compiler.clone(), code, manifest: Arc::new(manifest) })
+        let described = Arc::new(Described { hash: code.digest, manifest });
+        Ok(Self { compiler: compiler.clone(), described, code: Arc::new(code.into()), deferred: None })
+    }
+
+    pub(crate) fn deferred(compiler: &Arc<Compiler>, wasm: &'static [u8], described: Described) -> Self {
+        Self { compiler: compiler.clone(), described: described.into(), code: Arc::default(), deferred: Some(wasm) }
+    }
+
+    /// Whether it was made to be compiled on its first use, which may since have come.
+    pub fn is_deferred(&self) -> bool {
+        self.deferred.is_some()
     }
 
     pub fn manifest(&self) -> &Manifest {
-        &self.manifest
+        &self.described.manifest
     }
 
     pub fn digest(&self) -> Digest {
-        self.code.digest
+        self.described.hash
     }
 
     pub fn pin(&self) -> PinnedPlugin {
-        PinnedPlugin { name: self.manifest.name.clone(), version: self.manifest.version.clone(), hash: self.digest() }
+        let Manifest { name, version, credits, .. } = self.manifest();
+        PinnedPlugin { name: name.clone(), version: version.clone(), hash: self.digest(), credits: signed(credits) }
+    }
+
+    pub(crate) fn code(&self) -> Result<&Arc<Code>, Stop> {
+        if let Some(code) = self.code.get() {
+            return Ok(code);
+        }
+        let compiled = self.compiler.compile(self.deferred.unwrap_or_default(), imports::OFFERED);
+        let code = compiled.map_err(|error| error.into_stop("the plugin cannot be used"))?;
+        Ok(self.code.get_or_init(|| code))
     }
 
     /// The program of the producers that need no package.
@@ -117,7 +147,7 @@ impl Plugin {
 
     /// Loads a package, given first, with the packages that it depends on.
     pub fn load(&self, packages: &[&PackageFiles]) -> Result<Loading, LoadError> {
-        if !takes_packages(&self.manifest) {
+        if !takes_packages(self.manifest()) {
             return Ok(Loading::NotMine);
         }
         let entry = |(path, bytes): (&String, &Arc<[u8]>)| FileEntry { path: path.clone(), size: bytes.len() };
@@ -125,7 +155,7 @@ impl Plugin {
             packages: packages.iter().map(|files| files.iter().map(entry).collect()).collect(),
         });
         let files: Files = packages.iter().flat_map(|files| files.values().cloned()).collect();
-        let mut session = Session::start(&self.compiler, &self.code, files.clone(), &Cancel::default())?;
+        let mut session = Session::start(&self.compiler, self.code()?, files.clone(), &Cancel::default())?;
         let checked = |info: PackageInfo| {
             check_package(&info).map(|()| info).map_err(|why| LoadError::Refused(Refusal::new(why)))
         };
@@ -139,6 +169,17 @@ impl Plugin {
             }
         }
     }
+}
+
+/// How a document names the package with these files.
+pub fn pin_package(PackageInfo { name, version, credits, .. }: &PackageInfo, files: FileList) -> PinnedPackage {
+    PinnedPackage { name: name.clone(), version: version.clone(), files, credits: signed(credits) }
+}
+
+/// Credits that name nothing are none.
+fn signed(credits: &Option<abi::Credits>) -> Option<Credits> {
+    let abi::Credits { author, license, source } = credits.clone().filter(|it| *it != abi::Credits::default())?;
+    Some(Credits { author, license, source })
 }
 
 pub(crate) fn read_output<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Stop> {

@@ -23,6 +23,7 @@ pub struct Program {
     plugin: Plugin,
     files: Files,
     start: Start,
+    is_silent: bool,
 }
 
 #[derive(Clone)]
@@ -57,7 +58,12 @@ pub enum Outcome {
 
 impl Program {
     pub(crate) fn new(plugin: &Plugin, files: Files, start: Start) -> Self {
-        Self { plugin: plugin.clone(), files, start }
+        Self { plugin: plugin.clone(), files, start, is_silent: false }
+    }
+
+    /// The same, and the sandbox's listener hears nothing of its runs.
+    pub fn silent(self) -> Self {
+        Self { is_silent: true, ..self }
     }
 
     /// Runs a producer in a fresh instance.
@@ -66,6 +72,9 @@ impl Program {
             Ok(session) => session,
             Err(stop) => return Run { outcome: Outcome::Stopped(stop), fuel: 0, memory: 0, size: 0, parsed_size: 0 },
         };
+        if self.is_silent {
+            session.silence();
+        }
         let producer = json::canonical(&producer.into());
         let input = [&b"{\"producer\":"[..], &producer, b",\"request\":", &json::canonical(request), b"}"].concat();
         let output = session.step(RUN, input);
@@ -81,7 +90,7 @@ impl Program {
 
     /// Asks for forms in a fresh instance. A plugin that does not export the step has none.
     pub fn forms(&self, wanted: &Wanted, cancel: &Cancel) -> Result<Vec<Form>, Stop> {
-        if self.plugin.code.module.get_export(FORMS).is_none() {
+        if self.plugin.code()?.module.get_export(FORMS).is_none() {
             return Ok(Vec::new());
         }
         let output = self.fresh(cancel)?.step(FORMS, json::write(wanted))?;
@@ -92,7 +101,9 @@ impl Program {
     }
 
     fn fresh(&self, cancel: &Cancel) -> Result<Session, Stop> {
-        let (Plugin { compiler, code, .. }, files) = (&self.plugin, self.files.clone());
+        let compiler = &self.plugin.compiler;
+        let code = self.plugin.code()?;
+        let files = self.files.clone();
         match &self.start {
             Start::Bare => Session::start(compiler, code, files, cancel),
             Start::Loaded { snapshots: Some(snapshots), .. } => Session::restore(compiler, snapshots, files, cancel),

@@ -5,7 +5,9 @@ use answerd_document::{Calculation, PinnedPackage};
 use answerd_plugin::abi::{self, PackageInfo, ProducerInfo};
 use serde_json::Value;
 
-use crate::{Cancel, LoadError, Loading, Outcome, PackageFiles, Plugin, PluginError, Program, Sandbox, Stop};
+use crate::{
+    Cancel, LoadError, Loading, Outcome, PackageFiles, Plugin, PluginError, Program, Sandbox, Stop, pin_package,
+};
 
 /// The code that a calculation pins, ready to run.
 pub struct Pinned {
@@ -95,7 +97,7 @@ fn load(
 }
 
 fn require_name(own: &PackageInfo, pinned: &PinnedPackage) -> Result<(), NoReplay> {
-    if own.name != pinned.name || own.version != pinned.version {
+    if pin_package(own, pinned.files.clone()) != *pinned {
         return Err(NoReplay::Mislabelled(format!("{}@{}", pinned.name, pinned.version)));
     }
     Ok(())

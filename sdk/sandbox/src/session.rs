@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use wasmtime::{AsContextMut, Extern, Instance, Memory, Module, ResourceLimiter, Store, Trap, Val};
 
+use crate::asides::{Listener, Printed};
 use crate::compiler::{Code, Compiler, MAX_TABLE_ELEMENTS};
 use crate::{Cancel, Stop, imports, split};
 
@@ -24,9 +25,11 @@ pub struct Host {
     /// The plugin, then its libraries.
     pub instances: Vec<Live>,
     pub input: Vec<u8>,
-    pub output: Option<Vec<u8>>,
     pub loading: bool,
     pub watch: Arc<Watch>,
+    output: Option<Vec<u8>>,
+    listener: Option<Listener>,
+    printed: Printed,
     memory_used: usize,
 }
 
@@ -79,8 +82,6 @@ impl Session {
     }
 
     fn empty(compiler: &Arc<Compiler>, files: Files, cancel: &Cancel) -> Self {
-        let time = compiler.limits.time;
-        let watch = Arc::new(Watch { deadline: Mutex::new(Instant::now() + time), time, cancel: cancel.clone() });
         let host = Host {
             compiler: compiler.clone(),
             files,
@@ -88,7 +89,9 @@ impl Session {
             input: Vec::new(),
             output: None,
             loading: false,
-            watch,
+            watch: Watch::start(compiler.limits.time, cancel),
+            listener: compiler.listener,
+            printed: Printed::default(),
             memory_used: 0,
         };
         let mut store = Store::new(&compiler.engine, host);
@@ -97,11 +100,17 @@ impl Session {
         Self(store)
     }
 
+    /// Its listener hears no more of it.
+    pub fn silence(&mut self) {
+        self.0.data_mut().listener = None;
+    }
+
     /// Calls one of the plugin's three exports and gives what it passed to `output`.
     pub fn step(&mut self, export: &str, input: Vec<u8>) -> Result<Vec<u8>, Stop> {
         let length = input.len() as u32;
         let host = self.0.data_mut();
-        (host.input, host.loading) = (input, export == imports::LOAD);
+        host.input = input;
+        host.set_loading(export == imports::LOAD);
         self.drive(async |store| {
             let instance = store.data().instances[0].instance;
             let step = instance.get_typed_func::<u32, ()>(&mut *store, export);
@@ -128,19 +137,62 @@ impl Session {
     /// The fuel that the last step used, and the bytes of memory held.
     pub fn usage(&self) -> (u64, usize) {
         let host = self.0.data();
-        (host.compiler.limits.fuel - self.0.get_fuel().expect("fuel is on"), host.memory_used)
+        (host.tank() - self.0.get_fuel().expect("fuel is on"), host.memory_used)
     }
 
     /// Gives the work a full tank. The plugin yields after each slice of fuel, and is dropped there if it must stop.
     fn drive(&mut self, work: impl AsyncFnOnce(&mut Store<Host>) -> wasmtime::Result<()>) -> Result<(), Stop> {
-        let (watch, fuel) = (self.0.data().watch.clone(), self.0.data().compiler.limits.fuel);
+        let watch = self.0.data().watch.clone();
+        let fuel = self.0.data().tank();
         self.0.set_fuel(fuel).expect("fuel is on");
-        let mut work = pin!(work(&mut self.0));
-        loop {
-            watch.check()?;
-            if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                return outcome.map_err(|error| explain(&error, fuel));
+        let outcome = {
+            let mut work = pin!(work(&mut self.0));
+            loop {
+                if let Err(stop) = watch.check() {
+                    break Err(stop.into());
+                }
+                if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                    break outcome;
+                }
             }
+        };
+        self.0.data_mut().tell_listener(outcome.as_ref().err());
+        outcome.map_err(|error| explain(&error, fuel))
+    }
+}
+
+impl Host {
+    /// What it replaces was no reply.
+    pub fn replace_output(&mut self, output: Option<Vec<u8>>) {
+        let earlier = std::mem::replace(&mut self.output, output);
+        if let (Some(earlier), Some(_)) = (earlier, self.listener) {
+            self.printed.add(&earlier);
+        }
+    }
+
+    /// Loading has a budget of its own, and the step after it starts on the usual one.
+    fn set_loading(&mut self, loading: bool) {
+        if loading != self.loading {
+            let limits = self.compiler.limits;
+            let time = if loading { limits.load_time.max(limits.time) } else { limits.time };
+            self.watch = Watch::start(time, &self.watch.cancel);
+        }
+        self.loading = loading;
+    }
+
+    fn tank(&self) -> u64 {
+        let limits = self.compiler.limits;
+        if self.loading { limits.load_fuel.max(limits.fuel) } else { limits.fuel }
+    }
+
+    fn tell_listener(&mut self, error: Option<&wasmtime::Error>) {
+        let Some(listener) = self.listener else { return };
+        if error.is_some() {
+            self.replace_output(None);
+        }
+        std::mem::take(&mut self.printed).tell(listener);
+        if let (Some(error), Some(Live { code, .. })) = (error, self.instances.first()) {
+            code.names.tell_frames(error, &code.module, listener);
         }
     }
 }
@@ -178,12 +230,16 @@ fn explain(error: &wasmtime::Error, fuel: u64) -> Stop {
         (Some(stop), _) => stop.clone(),
         (_, Some(Trap::OutOfFuel)) => Stop::Limit(format!("the plugin used up its {fuel} units of fuel")),
         (_, Some(Trap::StackOverflow)) => Stop::Limit("the plugin recursed past the limit of its stack".into()),
-        (_, Some(_)) => Stop::fault(format!("{error:#}")),
+        (_, Some(trap)) => Stop::fault(trap.to_string()),
         (None, None) => Stop::Host(format!("{error:#}")),
     }
 }
 
 impl Watch {
+    fn start(time: Duration, cancel: &Cancel) -> Arc<Self> {
+        Arc::new(Self { deadline: Mutex::new(Instant::now() + time), time, cancel: cancel.clone() })
+    }
+
     pub fn check(&self) -> Result<(), Stop> {
         if self.cancel.is_cancelled() {
             Err(Stop::Cancelled)

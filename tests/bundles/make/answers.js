@@ -30,6 +30,7 @@ export function calculation({
   version = "1.0.0",
   abi = 1,
   packages = [],
+  credits,
   claims = {},
   ...options
 } = {}) {
@@ -37,13 +38,13 @@ export function calculation({
   const response = { result: { due: true }, answer: { evaluationStatus: status }, view };
   const packageAt = packages.length > 0 ? "/package" : undefined;
   const producers = [{ id: "refund", description: "", requestSchema: { type: "object" }, packageAt }];
-  const plugin = compile({ abi, name, version, producers }, options.reply ?? { answered: response }, options);
+  const plugin = compile({ abi, name, version, producers, credits }, options.reply ?? { answered: response }, options);
 
   const files = packages.map(({ reply = "loaded", ...info }) =>
     Buffer.from(JSON.stringify({ [reply]: { version: "1.0.0", ...info } }).padEnd(PACKAGE_BYTES)),
   );
-  const pins = packages.map(({ name, version = "1.0.0" }, index) => {
-    return { name, version, files: { "terms.json": digest(files[index]) } };
+  const pins = packages.map(({ name, version = "1.0.0", credits }, index) => {
+    return { name, version, files: { "terms.json": digest(files[index]) }, ...(credits && { credits }) };
   });
   const said = {
     id: "refund",
@@ -51,7 +52,7 @@ export function calculation({
     producer: "refund",
     request: packageAt ? { package: packages[0].name, ...request } : request,
     ...response,
-    plugin: { name, version, hash: digest(plugin) },
+    plugin: { name, version, hash: digest(plugin), ...(credits && { credits }) },
     packages: pins,
   };
   return {

@@ -8,6 +8,8 @@ const FALSE = "false contradicted";
 const LIMIT = "unchecked overLimit";
 
 const one = (options) => ({ bundle: bundleOf(options) });
+const CREDITS = { author: "<i>A shop</i>", license: "MIT", source: "" };
+const inFormat2 = (options) => ({ bundle: zip(bundleFiles(document([calculation(options)], { formatVersion: 2 }))) });
 const gives = (expression, value, type = "i32") =>
   `(call $require (${type}.eq ${expression} (${type}.const ${value})))`;
 const growMemory = (pages) => `(memory.grow (i32.const ${pages}))`;
@@ -84,6 +86,19 @@ export default {
   "mislabelled-dependency": [
     "false mislabelled",
     one({ packages: [TERMS, { name: "base" }], claims: relabel(1, { name: "audited" }) }),
+  ],
+  credits: [GENUINE, { ...inFormat2({ credits: CREDITS, packages: [{ ...TERMS, credits: CREDITS }] }), whole: true }],
+  "credits-in-format-1": ["false malformed", one({ credits: CREDITS })],
+  "credits-that-the-package-does-not-give": [
+    "false mislabelled",
+    inFormat2({ packages: [TERMS], claims: relabel(0, { credits: CREDITS }) }),
+  ],
+  "credits-left-out": [
+    "false mislabelled",
+    one({
+      credits: CREDITS,
+      claims: ({ plugin }) => ({ plugin: { name: plugin.name, version: "1.0.0", hash: plugin.hash } }),
+    }),
   ],
   "request-names-another-package": [FALSE, one({ packages: [TERMS], request: { package: "us-flsa" } })],
   "lookalike-plugin": ["lookalike lookalike", one({ name: "law", version: "0.1.0" })],

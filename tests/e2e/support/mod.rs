@@ -6,6 +6,7 @@ pub mod probe;
 pub mod site;
 pub mod timed;
 pub mod wire;
+pub mod workbook;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -29,7 +29,7 @@ impl Mcp {
     pub async fn run(self, context: &Context) -> Result<()> {
         let settings = &context.settings;
         let root = self.root.as_deref().map(Root::new).transpose()?.unwrap_or_default();
-        let catalog = tokio::task::block_in_place(|| self.extras.catalog(settings))?;
+        let catalog = tokio::task::block_in_place(|| self.extras.catalog(settings, None))?;
         settings.withhold.check_spelling(|name| catalog.producers.contains_key(name)).map_err(usage)?;
 
         let tools = LocalTools::start(settings.clone().into(), catalog)?;

@@ -28,7 +28,7 @@ mod serve;
 mod takedown;
 mod token;
 mod verifier;
-mod verify;
+pub mod verify;
 mod withdraw;
 
 use std::path::PathBuf;

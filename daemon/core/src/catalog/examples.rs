@@ -98,7 +98,8 @@ impl Catalog {
             let schema = Schema::new(schema.clone()).map_err(misfit)?;
             schema.check(&run.response().result).map_err(|error| misfit(error.to_string()))?;
         }
-        match self.run_example(example, limits) {
+        let again = self.job(&example.producer, example.request.clone(), limits);
+        match again.and_then(|job| job.silent().run(&Cancel::default())) {
             Ok(Ran::Finished(second)) if second.response_hash == run.response_hash => Ok(()),
             _ => Err("a second fresh instance gave other bytes".to_owned()),
         }

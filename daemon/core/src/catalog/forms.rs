@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use answerd_api::{Error, Result};
 use answerd_plugin::abi::ProducerInfo;
-use answerd_plugin::form::{Form, Wanted};
+use answerd_plugin::form::{Choice, Form, Wanted, from_schema};
 use answerd_sandbox::{Cancel, Plugin, Program, Stop};
 use serde_json::Value;
 
-use super::{Catalog, Package, Producer, host_trouble, schema_form};
+use super::{Catalog, Package, Producer, host_trouble};
 
 /// What a loaded package has listed so far, by language.
 pub(super) type Listings = Arc<Mutex<HashMap<&'static str, Arc<[Form]>>>>;
@@ -82,14 +82,19 @@ impl Catalog {
         let takes_package = producer.info.package_at.is_some();
         let can_answer = |package: &&Arc<Package>| {
             let is_its_own = producer.plugins.iter().any(|plugin| plugin.digest() == package.plugin.digest());
-            takes_package && is_its_own && package.loaded.is_ok() && only.is_none_or(|only| only.hash == package.hash)
+            let suits = package.info.producers.as_ref().is_none_or(|ids| ids.contains(&producer.info.id));
+            takes_package
+                && is_its_own
+                && suits
+                && package.loaded.is_ok()
+                && only.is_none_or(|only| only.hash == package.hash)
         };
         let packages: Vec<_> = self.packages.iter().filter(can_answer).cloned().collect();
         if packages.is_empty() && (takes_package || only.is_some()) {
             return None;
         }
 
-        let form = Form { keywords: producer.info.description.clone(), ..schema_form::heading(&producer.info) };
+        let form = Form { keywords: producer.info.description.clone(), ..from_schema::heading(&producer.info) };
         Some(Heading { id: form.id.clone(), package: None, form, source: Source::Schema(producer.clone(), packages) })
     }
 
@@ -103,7 +108,11 @@ impl Heading {
     /// The whole form. It blocks.
     pub fn open(&self, language: &str, cancel: &Cancel) -> Result<Form> {
         let program = match &self.source {
-            Source::Schema(producer, packages) => return Ok(schema_form::blank(&producer.info, packages)),
+            Source::Schema(producer, packages) => {
+                let choice =
+                    |it: &Package| Choice::new(it.reference(), format!("{} ({})", it.info.title, it.reference()));
+                return Ok(from_schema::blank(&producer.info, packages.iter().map(|it| choice(it)).collect()));
+            }
             Source::Plugin(program) => program,
         };
         let wanted = Wanted::Open { language: language.to_owned(), id: self.form.id.clone() };
@@ -116,7 +125,7 @@ impl Heading {
 pub fn fitted_form(program: &Program, producer: &ProducerInfo, request: &Value, language: &str) -> Result<Form> {
     let wanted = Wanted::Fit { language: language.to_owned(), producer: producer.id.clone(), request: request.clone() };
     let own = unless_faulty(program.forms(&wanted, &Cancel::default()))?.pop();
-    Ok(own.filter(|form| form.producer == producer.id).unwrap_or_else(|| schema_form::fitted(producer, request)))
+    Ok(own.filter(|form| form.producer == producer.id).unwrap_or_else(|| from_schema::fitted(producer, request)))
 }
 
 fn forms_without_package(plugin: &Plugin, language: &str, cancel: &Cancel) -> Result<Vec<Heading>> {

@@ -104,6 +104,12 @@ impl Job {
         self.loaded.program_hash
     }
 
+    /// What it prints is shown to nobody.
+    pub fn silent(mut self) -> Self {
+        self.loaded.program = self.loaded.program.silent();
+        self
+    }
+
     /// Runs it in a fresh instance, and blocks meanwhile.
     pub fn run(self, cancel: &Cancel) -> Result<Ran> {
         let run = self.loaded.program.run(&self.producer, &self.request, cancel);

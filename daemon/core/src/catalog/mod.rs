@@ -9,7 +9,6 @@ mod job;
 mod packages;
 mod plugins;
 mod schema;
-mod schema_form;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -70,8 +69,8 @@ impl Catalog {
     /// What this release bundles.
     pub fn bundled(sandbox: &Sandbox) -> Result<Self> {
         let mut catalog = Self::default();
-        for (_, wasm) in bundled::PLUGINS {
-            catalog.add_plugin(sandbox, wasm)?;
+        for plugin in bundled::PLUGINS {
+            catalog.add_bundled_plugin(sandbox, plugin)?;
         }
         for (_, files) in bundled::packages() {
             catalog.add_package(files.into(), Some(bundled::CORPUS_PLUGIN))?;

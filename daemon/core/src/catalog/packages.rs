@@ -6,9 +6,10 @@ use std::sync::Arc;
 use answerd_api::text::shortened;
 use answerd_api::{Error, Result};
 use answerd_document::{Checks, FileList, PinnedPackage};
-use answerd_sandbox::{LoadError, Loading, PackageFiles, Plugin, Program, Stop};
+use answerd_sandbox::{LoadError, Loading, PackageFiles, Plugin, Program, Stop, pin_package};
 
 use super::{Catalog, Loaded, Package, host_trouble};
+use crate::bundled::is_bundled;
 
 /// A package's refusal may list all its mistakes, and so may be longer than other messages.
 const LONGEST_REPORT: usize = 16_000;
@@ -62,18 +63,26 @@ impl Catalog {
         Ok(refused)
     }
 
-    /// Finds the one plugin that takes these files as a package.
-    fn identify(&self, files: &Arc<PackageFiles>, plugin: Option<&str>) -> Result<Package> {
+    /// Finds the one plugin that takes these files as a package, and loads them alone.
+    pub fn identify(&self, files: &Arc<PackageFiles>, plugin: Option<&str>) -> Result<Package> {
         let is_asked = |known: &&Plugin| plugin.is_none_or(|name| known.manifest().name == name);
-        let mut asked = Vec::new();
+        let mut asked: Vec<_> = self.plugins.iter().filter(is_asked).collect();
+        // Asking one of these compiles it, so they come last, and only while nothing has claimed the files.
+        asked.sort_by_key(|plugin| plugin.is_deferred());
+
         let mut accepted = Vec::new();
-        let mut first_refusal = None;
-        for plugin in self.plugins.iter().filter(is_asked) {
-            asked.push(&*plugin.manifest().name);
+        let mut refusal = None;
+        let mut is_claimed = false;
+        for plugin in &asked {
+            if plugin.is_deferred() && (is_claimed || !accepted.is_empty()) {
+                break;
+            }
             match Package::load(plugin, files.clone()) {
                 Ok(package) => accepted.extend(package),
                 Err(error) if error.is_systems() => return Err(error),
-                Err(error) => first_refusal = first_refusal.or(Some(error)),
+                // Another plugin may refuse all that is not its own, and a bundled one does not.
+                Err(error) if !is_claimed && is_bundled(plugin.digest()) => (refusal, is_claimed) = (Some(error), true),
+                Err(error) => refusal = refusal.or(Some(error)),
             }
         }
 
@@ -86,8 +95,8 @@ impl Catalog {
         if let Some(package) = accepted.pop() {
             return Ok(package);
         }
-        Err(first_refusal.unwrap_or_else(|| {
-            let names = asked.join(", ");
+        Err(refusal.unwrap_or_else(|| {
+            let names = asked.iter().map(|plugin| &*plugin.manifest().name).collect::<Vec<_>>().join(", ");
             Error::invalid(format!("no plugin takes these files as a package (asked: {names}); add its plugin first"))
         }))
     }
@@ -139,7 +148,7 @@ impl Package {
             Loading::Ready(info, program) => (info, Some(program)),
         };
 
-        let pin = PinnedPackage { name: info.name.clone(), version: info.version.clone(), files: FileList::of(&files) };
+        let pin = pin_package(&info, FileList::of(&files));
         let loaded = match program {
             Some(program) => Ok(Loaded::new(program, vec![pin.clone()])),
             None => Err("it is not loaded with its dependencies yet".to_owned()),

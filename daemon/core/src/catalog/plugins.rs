@@ -8,6 +8,7 @@ use answerd_plugin::abi::ProducerInfo;
 use answerd_sandbox::{Plugin, PluginError, Sandbox, Stop};
 
 use super::{Catalog, Package, Producer, Schema, host_trouble};
+use crate::bundled::BundledPlugin;
 use crate::profile::is_reserved;
 
 impl Catalog {
@@ -18,8 +19,18 @@ impl Catalog {
             PluginError::Host(cause) | PluginError::Stopped(Stop::Host(cause)) => host_trouble(&cause),
             other => Error::invalid(other.to_string()),
         })?;
-        let name = &plugin.manifest().name;
+        self.admit(plugin)
+    }
 
+    pub fn add_bundled_plugin(&mut self, sandbox: &Sandbox, bundled: &BundledPlugin) -> Result<Plugin> {
+        match bundled.described() {
+            Some(described) => self.admit(sandbox.deferred(bundled.wasm, described)),
+            None => self.add_plugin(sandbox, bundled.wasm),
+        }
+    }
+
+    fn admit(&mut self, plugin: Plugin) -> Result<Plugin> {
+        let name = &plugin.manifest().name;
         let mut next = self.clone();
         match next.plugins.iter_mut().find(|known| known.manifest().name == *name) {
             Some(known) => *known = plugin.clone(),
@@ -48,7 +59,7 @@ impl Catalog {
 /// Loads a package with the plugin that takes the place of its own.
 fn hand_over(package: &Package, plugin: &Plugin) -> Result<Package> {
     let problem = match Package::load(plugin, package.files.clone()) {
-        Ok(Some(reloaded)) if reloaded.pin == package.pin => return Ok(reloaded),
+        Ok(Some(reloaded)) if reloaded.reference() == package.reference() => return Ok(reloaded),
         Ok(Some(_)) => "it names it differently".to_owned(),
         Ok(None) => "it is not its own".to_owned(),
         Err(error) if error.is_systems() => return Err(error),

@@ -1,16 +1,16 @@
 //! Keeping the bundled plugins and packages installed.
 //!
-//! Their artifacts are written at every start, which repairs a damaged one. A failure of that write counts only where
+//! The artifacts of those in use are written at every start, which repairs a damaged one. A failure of that write counts only where
 //! an event needs it, so that a daemon on a full disk still starts.
 
 use answerd_api::Result;
-use answerd_document::{Digest, FileList};
+use answerd_document::FileList;
 use answerd_sandbox::PackageFiles;
 use answerd_storage::{Change, InstalledPackage, InstalledPlugin, Registry};
 use tokio::task::block_in_place;
 
 use super::Installer;
-use crate::bundled::{self, CORPUS_PLUGIN, is_bundled};
+use crate::bundled::{self, BundledPlugin, CORPUS_PLUGIN, is_bundled};
 use crate::catalog::Catalog;
 use crate::event_log::Author;
 
@@ -20,8 +20,8 @@ impl Installer {
     pub async fn ensure_bundled(&self) -> Result<()> {
         let _only_change = self.log.store.ledger().lock_artifacts().await?;
         let registry = self.log.store.registry().await?;
-        for (name, wasm) in bundled::PLUGINS {
-            self.ensure_plugin(&registry, name, wasm).await?;
+        for plugin in bundled::PLUGINS {
+            self.ensure_plugin(&registry, plugin).await?;
         }
 
         for old in registry.packages.iter().filter(|package| package.bundled && !is_bundled(package.hash)) {
@@ -36,13 +36,19 @@ impl Installer {
         Ok(())
     }
 
-    async fn ensure_plugin(&self, registry: &Registry, name: &str, wasm: &[u8]) -> Result<()> {
+    async fn ensure_plugin(&self, registry: &Registry, bundled: &BundledPlugin) -> Result<()> {
+        let BundledPlugin { name, wasm, .. } = *bundled;
         let known = registry.plugins.iter().find(|plugin| plugin.name == name);
         if known.is_some_and(|known| !known.bundled) {
             return Ok(());
         }
+        let is_current = known.is_some_and(|known| known.hash == bundled.hash());
+        let is_idle = bundled.described().is_some() && registry.packages.iter().all(|package| package.plugin != name);
+        if is_current && is_idle {
+            return Ok(());
+        }
         let stored = self.log.store.put_artifact(wasm).await;
-        if known.is_some_and(|known| known.hash == Digest::of(wasm)) {
+        if is_current {
             return Ok(());
         }
 

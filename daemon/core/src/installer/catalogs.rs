@@ -7,6 +7,7 @@ use answerd_sandbox::Sandbox;
 use answerd_storage::{InstalledPackage, InstalledPlugin, Registry};
 use tokio::task::block_in_place;
 
+use crate::bundled;
 use crate::catalog::Catalog;
 use crate::event_log::EventLog;
 
@@ -86,6 +87,9 @@ impl Catalogs {
     }
 
     async fn load_plugin(&self, catalog: &mut Catalog, plugin: &InstalledPlugin) -> Result<()> {
+        if let Some(deferred) = bundled::deferred(plugin.hash) {
+            return catalog.add_bundled_plugin(&self.sandbox, deferred).map(drop);
+        }
         let wasm = self.log.store.artifact(plugin.hash).await?;
         block_in_place(|| catalog.add_plugin(&self.sandbox, &wasm))?;
         Ok(())

@@ -1,10 +1,11 @@
 //! What is installed, as the operator sees it.
 
-use answerd_api::operator::{Installed, Kind};
+use answerd_api::operator::{AboutPackage, Installed, Kind};
 use answerd_api::{Code, Error, Result};
+use answerd_plugin::abi::PackageInfo;
 use answerd_storage::{InstalledPackage, InstalledPlugin, Registry};
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Package};
 
 const NOT_LOADED: &str = "it does not load; the daemon's log says why";
 
@@ -44,14 +45,13 @@ fn plugin(entry: &InstalledPlugin, registry: &Registry, catalog: &Catalog) -> In
         plugin: None,
         problem: loaded.is_none().then(|| NOT_LOADED.to_owned()),
         replaced: None,
+        about: AboutPackage::default(),
     }
 }
 
 fn package(entry: &InstalledPackage, registry: &Registry, catalog: &Catalog) -> Installed {
-    let problem = match catalog.packages.iter().find(|package| package.hash == entry.hash) {
-        Some(package) => package.problem(),
-        None => Some(NOT_LOADED),
-    };
+    let loaded = catalog.packages.iter().find(|package| package.hash == entry.hash);
+    let problem = loaded.map_or(Some(NOT_LOADED), |package| package.problem());
     Installed {
         name: entry.name.clone(),
         version: entry.version.clone(),
@@ -62,5 +62,26 @@ fn package(entry: &InstalledPackage, registry: &Registry, catalog: &Catalog) -> 
         plugin: Some(entry.plugin.clone()),
         problem: problem.map(str::to_owned),
         replaced: None,
+        about: loaded.map(|package| about(&package.info)).unwrap_or_default(),
     }
+}
+
+/// One that is not installed.
+pub fn of_package(package: &Package) -> Installed {
+    Installed {
+        name: package.info.name.clone(),
+        version: package.info.version.clone(),
+        hash: package.hash,
+        bundled: false,
+        shared: false,
+        producers: Vec::new(),
+        plugin: Some(package.plugin_name().to_owned()),
+        problem: None,
+        replaced: None,
+        about: about(&package.info),
+    }
+}
+
+fn about(PackageInfo { notes, disclosure, settings, .. }: &PackageInfo) -> AboutPackage {
+    AboutPackage { notes: notes.clone(), disclosure: disclosure.clone(), settings: settings.clone() }
 }

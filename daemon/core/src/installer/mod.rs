@@ -4,21 +4,19 @@ mod bundled;
 mod catalogs;
 mod listing;
 mod succession;
+mod upload;
 
 use std::sync::Arc;
 
 use answerd_api::operator::{Install, Installed, Kind, Remove, Removed};
-use answerd_api::{Code, Error, Result};
-use answerd_document::archive::ArchiveError;
+use answerd_api::{Error, Result};
 use answerd_document::{Digest, PinnedPlugin};
-use answerd_sandbox::PackageFiles;
 use answerd_storage::{Change, InstalledPackage, InstalledPlugin, Registry};
 pub use catalogs::Catalogs;
 use tokio::task::block_in_place;
 
 use self::listing::list;
 use self::succession::{Candidate, Succession};
-use crate::archives;
 use crate::bundled::{is_bundled, is_bundled_plugin};
 use crate::catalog::Catalog;
 use crate::event_log::{Author, EventLog};
@@ -49,6 +47,10 @@ impl Installer {
         let before = self.catalogs.as_of(&registry).await?;
         let succession = Succession { install, installed: list(&registry, &before, install.kind), catalog: &before };
 
+        if install.dry_run {
+            return self.foresee(&succession, bytes);
+        }
+
         let mut catalog = Catalog::clone(&before);
         let addition = match install.kind {
             Kind::Plugin => self.add_plugin(&mut catalog, &succession, bytes).await?,
@@ -59,6 +61,25 @@ impl Installer {
         let mut after = list(&registry, &self.catalogs.last(), install.kind).into_iter();
         let added = after.find(|entry| entry.hash == addition.hash).ok_or_else(Error::conflict)?;
         Ok(Installed { replaced: addition.replaced, ..added })
+    }
+
+    /// What adding a package would give. Where the terms would not allow it, that is its problem.
+    fn foresee(&self, succession: &Succession<'_>, bytes: &[u8]) -> Result<Installed> {
+        let install = succession.install;
+        if install.kind != Kind::Package {
+            return Err(Error::invalid("only a package has a dry run").at("dry_run"));
+        }
+        let identify = || {
+            let files = upload::files_of(install, bytes, self.package_limit)?;
+            succession.catalog.identify(&files.into(), install.plugin.as_deref())
+        };
+        let package = block_in_place(identify)?;
+        let (name, version) = (&package.info.name, &package.info.version);
+        let entry = listing::of_package(&package);
+        Ok(match succession.admit(Candidate { name, version, hash: package.hash, files: Some(&package.files) }) {
+            Ok(terms) => Installed { shared: terms.shared, replaced: terms.replaced, ..entry },
+            Err(error) => Installed { problem: Some(error.message.clone()), ..entry },
+        })
     }
 
     pub async fn list(&self, kind: Kind) -> Result<Vec<Installed>> {
@@ -92,7 +113,7 @@ impl Installer {
 
     async fn add_plugin(&self, catalog: &mut Catalog, succession: &Succession<'_>, wasm: &[u8]) -> Result<Addition> {
         let plugin = block_in_place(|| catalog.add_plugin(&self.catalogs.sandbox, wasm))?;
-        let PinnedPlugin { name, version, hash } = plugin.pin();
+        let PinnedPlugin { name, version, hash, .. } = plugin.pin();
         let terms = succession.admit(Candidate { name: &name, version: &version, hash, files: None })?;
 
         self.log.store.put_artifact(wasm).await?;
@@ -106,8 +127,11 @@ impl Installer {
         succession: &Succession<'_>,
         archive: &[u8],
     ) -> Result<Addition> {
-        let plugin = succession.install.plugin.as_deref();
-        let loaded = block_in_place(|| catalog.add_package(self.unpack(archive)?.into(), plugin))?;
+        let install = succession.install;
+        let loaded = block_in_place(|| {
+            let files = upload::files_of(install, archive, self.package_limit)?;
+            catalog.add_package(files.into(), install.plugin.as_deref())
+        })?;
         let package = InstalledPackage {
             name: loaded.info.name.clone(),
             version: loaded.info.version.clone(),
@@ -128,15 +152,6 @@ impl Installer {
         let registry = self.log.store.registry().await?;
         self.catalogs.adopt(&registry, Arc::new(catalog));
         Ok(registry)
-    }
-
-    fn unpack(&self, bytes: &[u8]) -> Result<PackageFiles> {
-        match archives::unpack(bytes, self.package_limit) {
-            Some(Ok(archive)) => Ok(archives::into_package(archive)),
-            Some(Err(error @ ArchiveError::TooLarge(_))) => Err(Error::new(Code::TooLarge, error.to_string())),
-            Some(Err(error)) => Err(Error::invalid(error.to_string())),
-            None => Err(Error::invalid("a package is uploaded as a zip or tar archive")),
-        }
     }
 }
 

@@ -56,7 +56,7 @@ impl Publications {
         let Replayed { calculations, pins, size } = replayed;
         let calculation_count = calculations.len();
         let publisher = self.settings.publisher.as_signed();
-        let format_version = Content::format_for(publisher.as_ref());
+        let format_version = Content::format_for(publisher.as_ref(), &calculations);
         let content = Content { format_version, language, publisher, question, assistant, calculations };
         let at = self.now();
         let (bytes, content_hash, notices) = sized(size, || {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use answerd_api::{Code, Error};
-use answerd_sandbox::Sandbox;
+use answerd_sandbox::{Listener, Sandbox};
 use answerd_storage::embedded::{self, Disk};
 use answerd_storage::{Store, cluster};
 use anyhow::{Context, Result, bail, ensure};
@@ -72,6 +72,9 @@ pub struct Limits {
     pub fuel: u64,
     #[serde(with = "humantime_serde")]
     pub run_time: Duration,
+    pub load_fuel: u64,
+    #[serde(with = "humantime_serde")]
+    pub load_time: Duration,
     #[serde(with = "humantime_serde")]
     pub call_time: Duration,
     #[serde(serialize_with = "exactly")]
@@ -132,6 +135,8 @@ impl Default for Limits {
             working_memory: ByteSize::mib(256),
             fuel: sandbox.fuel,
             run_time: sandbox.time,
+            load_fuel: sandbox.load_fuel,
+            load_time: sandbox.load_time,
             call_time: Duration::from_secs(120),
             plugin: ByteSize(sandbox.module as u64),
             package: ByteSize::mib(256),
@@ -216,22 +221,28 @@ impl Settings {
 
     /// A sandbox under these limits. Without `cache_dir`, compiled code is kept in `fallback`.
     pub fn sandbox(&self, fallback: Option<PathBuf>) -> Result<Sandbox> {
-        let Limits { memory, fuel, run_time, plugin, document, sandboxes, .. } = self.limits;
+        self.sandbox_with(fallback, None)
+    }
+
+    /// A sandbox for commands that run plugins without a data folder.
+    pub fn local_sandbox(&self, listener: Option<Listener>) -> Result<Sandbox> {
+        let has_home = |cache: &PathBuf| cache.parent().is_some_and(Path::exists);
+        self.sandbox_with(dirs::cache_dir().filter(has_home).map(|cache| cache.join("answerd")), listener)
+    }
+
+    fn sandbox_with(&self, fallback: Option<PathBuf>, listener: Option<Listener>) -> Result<Sandbox> {
+        let Limits { memory, fuel, run_time, load_fuel, load_time, plugin, document, sandboxes, .. } = self.limits;
         let limits = answerd_sandbox::Limits {
             memory: memory.0 as usize,
             fuel,
             time: run_time,
+            load_fuel,
+            load_time,
             module: plugin.0 as usize,
             // A plugin's manifest is output too, and a small limit on documents must not keep it from loading.
             output: document.max(ByteSize::mib(1)).0 as usize,
         };
-        Ok(Sandbox::new(limits, sandboxes, self.cache_dir.clone().or(fallback))?)
-    }
-
-    /// A sandbox for commands that run plugins without a data folder.
-    pub fn local_sandbox(&self) -> Result<Sandbox> {
-        let has_home = |cache: &PathBuf| cache.parent().is_some_and(Path::exists);
-        self.sandbox(dirs::cache_dir().filter(has_home).map(|cache| cache.join("answerd")))
+        Ok(Sandbox::with_listener(limits, sandboxes, self.cache_dir.clone().or(fallback), listener)?)
     }
 }
 

@@ -32,7 +32,7 @@ impl Desk {
         let caller = ground.gate(budget.clone()).identify(Some(&token)).await.unwrap();
 
         let catalogs = Arc::new(Catalogs::new(ground.log.clone(), ground.settings.sandbox(None).unwrap()));
-        let install = Install { kind: Kind::Plugin, share: None, replace: false, plugin: None };
+        let install = Install::new(Kind::Plugin);
         let installer = Installer::new(ground.log.clone(), catalogs.clone(), 0);
         installer.install(Author::DAEMON, &install, &constant_plugin()).await.unwrap();
 

@@ -82,17 +82,16 @@ pub async fn install(
     headers: HeaderMap,
     body: Unread,
 ) -> Reply {
-    let identity = app.identify(&headers).await;
-    let install = match query {
-        Ok(Query(install)) => install,
-        Err(problem) => {
-            // Only the operator is told what the route takes.
-            app.parts.gate.admit(&identity, Operating::Anything)?;
-            return Err(Error::invalid(problem.body_text()).into());
-        }
-    };
+    let install = query.map(|Query(install)| install).map_err(|problem| Error::invalid(problem.body_text()));
+    take_upload(&app, &app.identify(&headers).await, install, body).await
+}
 
-    let permit = app.parts.gate.admit(&identity, install)?;
+pub async fn take_upload(app: &App, identity: &Identity, install: Result<Install>, body: Unread) -> Reply {
+    if install.is_err() {
+        // Only the operator is told what the route takes.
+        app.parts.gate.admit(identity, Operating::Anything)?;
+    }
+    let permit = app.parts.gate.admit(identity, install?)?;
     let allowance = permit.allowance();
     let upload = body.read(&allowance, &app.parts.settings.limits).await?;
     Ok(json(&app.parts.operator.install(permit, upload.bytes).await?))

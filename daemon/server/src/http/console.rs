@@ -1,20 +1,21 @@
 //! The routes of the console. A signed-in browser calls the same tools through the same gate as its token would.
 
 use answerd_api::console::{Account, Credential, SignedIn};
+use answerd_api::operator::{Install, Kind};
 use answerd_api::{Code, Error, Result, Secret};
 use answerd_core::gate::Identity;
 use answerd_core::journal::Front;
 use answerd_core::operator::Operating;
 use answerd_core::sessions::{SESSION_LIFE, Session, SigningIn};
 use answerd_document::Digest;
-use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, RawQuery};
+use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::extract::{Path, Query, RawQuery};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 
-use super::api::{call_tool, into_type, operate};
+use super::api::{call_tool, into_type, operate, take_upload};
 use super::app::{App, State};
 use super::body::Unread;
 use super::replies::{Reply, json};
@@ -69,6 +70,21 @@ pub async fn tool(app: State, name: Result<Path<String>, PathRejection>, headers
 
 pub async fn approvals(app: State, headers: HeaderMap, body: Unread) -> Reply {
     operate(&app, &identify(&app, &headers).await, Operating::Approvals, body).await
+}
+
+/// A session adds packages, and no plugin.
+pub async fn install(
+    app: State,
+    query: Result<Query<Install>, QueryRejection>,
+    headers: HeaderMap,
+    body: Unread,
+) -> Reply {
+    let install = match query {
+        Ok(Query(install)) if install.kind == Kind::Package => Ok(install),
+        Ok(_) => Err(Error::new(Code::Forbidden, "the console adds only packages; use `answerd plugin add`")),
+        Err(problem) => Err(Error::invalid(problem.body_text())),
+    };
+    take_upload(&app, &identify(&app, &headers).await, install, body).await
 }
 
 async fn identify(app: &App, headers: &HeaderMap) -> Identity {

@@ -43,6 +43,7 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
         ("/console/account", post(console::account)),
         ("/console/tools/{name}", post(console::tool)),
         ("/console/approvals", post(console::approvals)),
+        ("/console/install", post(console::install)),
         ("/assets/{name}", get(public::asset)),
         ("/log/checkpoint", get(log::checkpoint)),
         ("/log/tile/{*path}", get(log::tile)),

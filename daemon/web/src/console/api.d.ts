@@ -1,6 +1,6 @@
 // The daemon's replies, as far as the console reads them. sdk/api defines them.
 
-import type { Form, Json } from "../../../../sdk/web/src/types.js";
+import type { Field, Form, Json } from "../../../../sdk/web/src/types.js";
 
 export type Scope = "ask" | "prepare" | "publish" | "approve" | "admin";
 
@@ -21,6 +21,14 @@ export interface Pin {
 export interface Package extends Pin {
   aliases: string[];
   title: string;
+}
+
+export interface Installed extends Pin {
+  shared: boolean;
+  problem?: string;
+  notes?: string[];
+  disclosure?: string;
+  settings?: Field[];
 }
 
 export interface ListedForm extends Form {

@@ -1,6 +1,6 @@
 // Calling the daemon as the signed-in token.
 
-/** @import { Account, Answered, Replies, Scope, Waiting } from "./api.js" */
+/** @import { Account, Answered, Installed, Replies, Scope, Waiting } from "./api.js" */
 /** @import { Json } from "../../../../sdk/web/src/types.js" */
 
 /** The path of the public URL. */
@@ -91,6 +91,17 @@ export function decide(decision) {
 }
 
 /**
+ * Adds a package, from one file or an archive.
+ * @param {Blob} file
+ * @param {Record<string, string>} terms
+ */
+export function install(file, terms) {
+  return /** @type {Promise<Installed>} */ (
+    post(`install?${new URLSearchParams({ kind: "package", ...terms })}`, file)
+  );
+}
+
+/**
  * The HTML of a preview. It is read at this origin, whichever one its link names.
  * @param {string} url
  */
@@ -118,7 +129,8 @@ export function unless(...codes) {
  */
 async function post(route, body) {
   const headers = { "content-type": "application/json", "answerd-console": localStorage.getItem(PROOF) ?? "none" };
-  const response = await send(`${PREFIX}/console/${route}`, { method: "POST", headers, body: JSON.stringify(body) });
+  const sent = body instanceof Blob ? body : JSON.stringify(body);
+  const response = await send(`${PREFIX}/console/${route}`, { method: "POST", headers, body: sent });
   if (response.status === 204) return null;
 
   // A proxy answers with a page of its own when the daemon is down.

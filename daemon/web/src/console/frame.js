@@ -34,6 +34,7 @@ function placesOf(account) {
     may(account, "ask") && may(account, "prepare") && ["document", words.say("console.document", { count })],
     may(account, "publish") && ["pages", words.say("pages.title")],
     may(account, "approve") && ["approvals", words.say("approvals.title")],
+    may(account, "admin") && ["add", words.say("add.place")],
   ];
   return places.filter((place) => place !== false);
 }

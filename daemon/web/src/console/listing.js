@@ -84,7 +84,7 @@ async function revokeOwn(preparationId) {
  */
 function row({ state, reference, matched, token }, question, times, controls) {
   const notes = [
-    ...(matched ? [words.phrase("pages.matched", { text: matched })] : []),
+    ...(matched && ![question, reference].includes(matched) ? [words.phrase("pages.matched", { text: matched })] : []),
     ...(reference ? [words.phrase("pages.reference", { reference })] : []),
     ...(token ? [words.phrase("pages.token", { name: token })] : []),
   ];

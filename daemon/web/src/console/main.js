@@ -1,6 +1,7 @@
 // The console: which screen an address means, and the frame around it. An address never holds a fact.
 
 import { node, words } from "../controls.js";
+import { addScreen } from "./add.js";
 import { approvalScreen, approvalsScreen } from "./approvals.js";
 import { askScreen, changeScreen } from "./ask.js";
 import { batchScreen } from "./batch/screen.js";
@@ -30,6 +31,7 @@ const SCREENS = new Map(
     withdraw: withdrawScreen,
     renew: renewScreen,
     batch: batchScreen,
+    add: addScreen,
     approvals: approvalsScreen,
     approve: approvalScreen,
   }),

@@ -14,7 +14,7 @@ export function renewScreen(account, publicId) {
   const { element, terms } = termsChooser(account, "renew");
   const approval = node("div", {});
   const back = () => link("a", "pages", words.say("pages.title"));
-  const holder = node("div.steps", {}, node("p", {}, words.say("renew.about")), element, approval);
+  const holder = node("div.stack", {}, node("p", {}, words.say("renew.about")), element, approval);
 
   const finish = (/** @type {string} */ said, /** @type {Node[]} */ ...links) => {
     const outcome = node("p.outcome", { role: "status", tabindex: "-1" }, said);

@@ -92,7 +92,7 @@ function byPackage(forms, packages) {
 }
 
 /** @param {ListedForm} form */
-function linkTo({ id, title }) {
+export function linkTo({ id, title }) {
   return link("a", `ask/${id.split("/").map(encodeURIComponent).join("/")}`, title);
 }
 

@@ -150,7 +150,7 @@ fn document() -> Document {
         view: response.view.clone(),
         checks,
         response_hash,
-        plugin: PinnedPlugin { name: "law".into(), version: "1".into(), hash },
+        plugin: PinnedPlugin { name: "law".into(), version: "1".into(), hash, credits: None },
         packages: Vec::new(),
     };
     (calculation.checks, calculation.response_hash) = calculation.hashes_with(&response);

@@ -57,3 +57,19 @@ fn an_entry_that_others_can_write_is_replaced() {
     assert_runs(cache.path(), 1);
     assert_eq!(entry.metadata().unwrap().mode() & 0o077, 0);
 }
+
+#[test]
+fn a_deferred_plugin_is_compiled_on_its_first_run_and_not_before() {
+    let wasm = running("(i32.const 4)").wasm().leak();
+    let compiled = sandbox(Limits::default()).plugin(wasm).unwrap();
+    let described = answerd_sandbox::Described { hash: compiled.digest(), manifest: compiled.manifest().clone() };
+
+    let cache = tempfile::tempdir().unwrap();
+    let is_empty = || cache.path().read_dir().unwrap().next().is_none();
+    let plugin = Sandbox::new(Limits::default(), 1, Some(cache.path().into())).unwrap().deferred(wasm, described);
+    let program = plugin.bare();
+    assert_eq!(plugin.pin(), compiled.pin());
+    assert!(is_empty());
+    assert_eq!(digit_of(&program), Ok(4));
+    assert!(!is_empty());
+}

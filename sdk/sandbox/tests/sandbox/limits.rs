@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use answerd_sandbox::{Cancel, Limits, Stop};
+use answerd_sandbox::{Cancel, Limits, Loading, PackageFiles, Stop};
 
 use crate::support::*;
 
@@ -62,4 +62,21 @@ fn a_trap_is_the_plugins_fault_and_no_limit() {
     {
         assert!(matches!(digit_of(&running(run).program(Limits::default())), Err(Stop::Fault(_))), "{run}");
     }
+}
+
+#[test]
+fn loading_has_a_budget_of_its_own_which_a_run_does_not_get() {
+    let fields = "(func $count (local $left i32) (local.set $left (i32.const 1000000))
+        (loop $again (br_if $again (local.tee $left (i32.sub (local.get $left) (i32.const 1))))))";
+    let load = |run, load_fuel| {
+        let wasm = Text { fields, load: "(call $count)", run }.wasm();
+        let plugin = sandbox(Limits { fuel: 100_000, load_fuel, ..Limits::default() }).plugin(&wasm).unwrap();
+        match plugin.load(&[&PackageFiles::new()]) {
+            Ok(Loading::Ready(_, program)) => Some(digit_of(&program)),
+            _ => None,
+        }
+    };
+    assert_eq!(load("(i32.const 7)", 1_000_000), None);
+    assert_eq!(load("(i32.const 7)", 100_000_000), Some(Ok(7)));
+    assert_limit(load("(call $count) (i32.const 7)", 100_000_000).unwrap(), "fuel");
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod limits;
+mod linking;
 mod modules;
 mod purity;
 mod support;

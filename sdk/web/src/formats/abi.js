@@ -25,6 +25,10 @@ function aRequestSchema(value, path) {
   return value;
 }
 
+const someCredits = nullable(
+  onlyFields({ author: optional(aString), license: optional(aString), source: optional(aString) }),
+);
+
 export const aManifest = onlyFields({
   abi: oneOf(ABI_VERSION),
   name: aName,
@@ -39,6 +43,7 @@ export const aManifest = onlyFields({
       declaredOnly: optional(aBoolean),
     }),
   ),
+  credits: someCredits,
 });
 
 const anExample = onlyFields({
@@ -61,6 +66,11 @@ export const aPackageInfo = onlyFields({
   signatures: optional(aList),
   examples: optional(listOf(anExample)),
   reviews: optional(listOf(onlyFields({ producer: aString, request: anyJson }))),
+  credits: someCredits,
+  producers: nullable(listOf(aString)),
+  notes: optional(listOf(aString)),
+  disclosure: nullable(aString),
+  settings: optional(aList),
 });
 
 export const anAnsweredReply = onlyFields({

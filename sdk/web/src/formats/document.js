@@ -11,6 +11,8 @@ import { aDigest, aString, anInstant, anyJson, listOf, mapOf, nullable, oneOf, o
 const NEWEST_FORMAT = 2;
 const MAX_CALCULATIONS = 12;
 
+const someCredits = optional(onlyFields({ author: aString, license: aString, source: aString }));
+
 const aCalculation = onlyFields({
   id: aString,
   label: aString,
@@ -27,8 +29,8 @@ const aCalculation = onlyFields({
     rustCodeHash: aDigest,
   }),
   responseHash: aDigest,
-  plugin: onlyFields({ name: aString, version: aString, hash: aDigest }),
-  packages: listOf(onlyFields({ name: aString, version: aString, files: mapOf(aDigest) })),
+  plugin: onlyFields({ name: aString, version: aString, hash: aDigest, credits: someCredits }),
+  packages: listOf(onlyFields({ name: aString, version: aString, files: mapOf(aDigest), credits: someCredits })),
 });
 
 const aDocument = onlyFields({
@@ -63,8 +65,10 @@ export function parseDocument(bytes) {
 
   demand(canonical(value) === lossyText(bytes), "it is not in the canonical form of RFC 8785");
   const document = aDocument(value, "document");
-  const oldestThatHoldsIt = document.publisher ? 2 : 1;
-  demand(document.formatVersion === oldestThatHoldsIt, "its formatVersion must be 2 with a publisher, and 1 without");
+  const pins = document.calculations.flatMap(({ plugin, packages }) => [plugin, ...packages]);
+  const oldestThatHoldsIt = document.publisher || pins.some(({ credits }) => credits) ? 2 : 1;
+  const rule = "its formatVersion must be 2 with a publisher or credits, and 1 without";
+  demand(document.formatVersion === oldestThatHoldsIt, rule);
   const count = document.calculations.length;
   demand(count >= 1 && count <= MAX_CALCULATIONS, `it must hold 1 to ${MAX_CALCULATIONS} calculations`);
   return document;

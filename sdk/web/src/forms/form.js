@@ -1,4 +1,4 @@
-// The shape of a form, and how its values become a request. See docs/abi.md, and sdk/plugin/src/form.rs.
+// The shape of a form, and how its values become a request. See docs/abi.md, and sdk/plugin/src/form.
 
 import { isObject } from "../formats/json.js";
 import {

@@ -1,4 +1,4 @@
-// A form from a request's schema, as daemon/core/src/catalog/schema_form.rs makes it.
+// A form from a request's schema, as sdk/plugin/src/form/from_schema.rs makes it.
 
 import { compareText } from "../formats/bytes.js";
 import { canonical, isObject, valueAt } from "../formats/json.js";

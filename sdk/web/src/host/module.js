@@ -21,6 +21,10 @@ const KIND = { function: 0, memory: 2, global: 3 };
 /** The exports that are added. No compiler names one of its own with a NUL. */
 export const ADDED = { memory: "\0memory", start: "\0start", allowance: "\0allowance", stopped: "\0stopped" };
 
+/** These instructions change what is neither memory nor a global: `table.set`, `data.drop`, and from `table.init` on. */
+const OTHER_STATE = new Set([0x26, 0xfc09, 0xfc0c, 0xfc0d, 0xfc0e, 0xfc0f, 0xfc11]);
+const END = 0x0b;
+
 /** @typedef {ReturnType<WasmReader["signature"]>} Signature */
 /** @typedef {ReturnType<typeof compileGuarded>} Guarded */
 /** @typedef {Map<number, Bytes>} Sections */
@@ -46,10 +50,18 @@ export function compileGuarded(wasm, offered) {
   const memory = readMemory(sections);
   const table = readTable(sections);
 
-  addGuards(sections, functions.length, { pages: memory.maximum ?? MAX_PAGES, elements: table?.maximum });
+  const globals = readSection(sections, SECTION.global, readGlobal);
+
+  const maxima = { pages: memory.maximum ?? MAX_PAGES, elements: table?.maximum };
+  const { changesOtherState } = addGuards(sections, functions.length, maxima);
+  const canSnapshot = !changesOtherState && globals.every(({ type, isMutable }) => !isMutable || /^[if]\d/.test(type));
+  const exportGlobal = (/** @type {number} */ index) => addExport(sections, `\0global${index}`, KIND.global, index);
+  const names = canSnapshot ? globals.flatMap(({ isMutable }, index) => (isMutable ? exportGlobal(index) : [])) : null;
   return {
     module: new WebAssembly.Module(writeModule(sections)),
     pages: memory.minimum,
+    /** The exports of its mutable globals. Null unless those and its memory are all its state. */
+    globals: names,
     signatures: new Map(exported.map(({ name, index }) => [name, functions[index]])),
   };
 }
@@ -103,6 +115,13 @@ function readImport(reader, types, offered) {
   return signature;
 }
 
+/** @param {WasmReader} reader */
+function readGlobal(reader) {
+  const global = { type: reader.valueType(), isMutable: reader.byte() === 1 };
+  while (reader.instruction() !== END);
+  return global;
+}
+
 /** @param {Sections} sections */
 function readMemory(sections) {
   const memories = readSection(sections, SECTION.memory, (reader) => reader.limits());
@@ -126,55 +145,75 @@ function readTable(sections) {
  * @param {{ pages: number, elements: number | undefined }} maxima
  */
 function addGuards(sections, functions, maxima) {
-  /** Gives the position of the new item. */
-  const append = (/** @type {number} */ id, /** @type {ArrayLike<number>} */ item) => {
-    const reader = sectionReader(sections, id);
-    const count = reader.number();
-    sections.set(id, joinBytes([leb128(count + 1), reader.bytes.subarray(reader.at), item]));
-    return count;
-  };
-  /** @type {(name: string, kind: number, index: number) => number} */
-  const addExport = (name, kind, index) => append(SECTION.export, [...sized(utf8(name)), kind, ...leb128(index)]);
-
   // Only the guards that are called are added, since the others may need features that the module does without.
   /** @type {Guard[]} */
   const used = [];
   const indexOf = (/** @type {Guard} */ guard) =>
     functions + (used.includes(guard) ? used.indexOf(guard) : used.push(guard) - 1);
-  const bodies = readSection(sections, SECTION.code, (reader) => sized(withGuardCalls(reader.sized(), indexOf)));
+  const met = new Set();
+  const bodies = readSection(sections, SECTION.code, (reader) => sized(withGuardCalls(reader.sized(), indexOf, met)));
   sections.set(SECTION.code, joinBytes([leb128(bodies.length), ...bodies]));
 
   const MUTABLE_ZERO = [0x7f, 1, 0x41, 0, 0x0b];
-  const allowance = append(SECTION.global, MUTABLE_ZERO);
-  const stopped = append(SECTION.global, MUTABLE_ZERO);
+  const allowance = append(sections, SECTION.global, MUTABLE_ZERO);
+  const stopped = append(sections, SECTION.global, MUTABLE_ZERO);
   for (const { parameters, result, instructions } of used) {
-    const type = append(SECTION.type, [0x60, parameters.length, ...parameters, 1, result]);
-    append(SECTION.function, leb128(type));
-    append(SECTION.code, sized([0, ...instructions({ allowance, stopped, ...maxima }), 0x0b]));
+    const type = append(sections, SECTION.type, [0x60, parameters.length, ...parameters, 1, result]);
+    append(sections, SECTION.function, leb128(type));
+    append(sections, SECTION.code, sized([0, ...instructions({ allowance, stopped, ...maxima }), 0x0b]));
   }
 
-  addExport(ADDED.allowance, KIND.global, allowance);
-  addExport(ADDED.stopped, KIND.global, stopped);
-  addExport(ADDED.memory, KIND.memory, 0);
+  addExport(sections, ADDED.allowance, KIND.global, allowance);
+  addExport(sections, ADDED.stopped, KIND.global, stopped);
+  addExport(sections, ADDED.memory, KIND.memory, 0);
   // The start function must wait until the host holds the memory and has set the allowance.
   if (sections.has(SECTION.start)) {
-    addExport(ADDED.start, KIND.function, sectionReader(sections, SECTION.start).number());
+    addExport(sections, ADDED.start, KIND.function, sectionReader(sections, SECTION.start).number());
     sections.delete(SECTION.start);
   }
+  return { changesOtherState: met.size > 0 };
+}
+
+/**
+ * Gives the position of the new item.
+ * @param {Sections} sections
+ * @param {number} id
+ * @param {ArrayLike<number>} item
+ */
+function append(sections, id, item) {
+  const reader = sectionReader(sections, id);
+  const count = reader.number();
+  sections.set(id, joinBytes([leb128(count + 1), reader.bytes.subarray(reader.at), item]));
+  return count;
+}
+
+/**
+ * Gives the name back.
+ * @param {Sections} sections
+ * @param {string} name
+ * @param {number} kind
+ * @param {number} index
+ */
+function addExport(sections, name, kind, index) {
+  append(sections, SECTION.export, [...sized(utf8(name)), kind, ...leb128(index)]);
+  return name;
 }
 
 /**
  * @param {Bytes} body
  * @param {(guard: Guard) => number} indexOf
+ * @param {Set<number>} met Collects the instructions that change other state.
  */
-function withGuardCalls(body, indexOf) {
+function withGuardCalls(body, indexOf, met) {
   const reader = new WasmReader(body);
   reader.list(() => [reader.number(), reader.valueType()]);
   const parts = [];
   let copied = 0;
   while (!reader.done) {
     const start = reader.at;
-    const guard = GUARDS.get(reader.instruction());
+    const instruction = reader.instruction();
+    if (OTHER_STATE.has(instruction)) met.add(instruction);
+    const guard = GUARDS.get(instruction);
     if (!guard) continue;
     parts.push(body.subarray(copied, guard.replaces ? start : reader.at), [0x10, ...leb128(indexOf(guard))]);
     copied = reader.at;

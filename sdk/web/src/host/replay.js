@@ -15,9 +15,11 @@ import { Limit } from "./stops.js";
 /** @import { Calculation } from "../formats/document.js" */
 /** @import { Bytes } from "../types.js" */
 /** @import { Guarded } from "./module.js" */
+/** @import { OnStep } from "./session.js" */
 
 /** @typedef {{ path: string, bytes: Bytes }[]} PackageFiles */
 /** @typedef {{ calculation: Calculation, plugin: Bytes, packages: PackageFiles[] }} Job */
+/** @typedef {{ name: string, version: string, credits?: Record<string, string | undefined> | null }} Identity */
 /** @typedef {(packages: PackageFiles[]) => Session} Start Makes a fresh instance that can read these files. */
 
 /**
@@ -28,12 +30,13 @@ import { Limit } from "./stops.js";
 
 /**
  * @param {Job} job
+ * @param {OnStep} [onStep]
  * @returns {Promise<Replayed>}
  */
-export async function replay(job) {
+export async function replay(job, onStep) {
   const { id } = job.calculation;
   try {
-    const { response, askedAs } = runAgain(job);
+    const { response, askedAs } = runAgain(job, onStep);
     const checks = await differingChecks(job.calculation, response);
     return { problem: checks ? finding("differs", { id, checks }) : null, askedAs };
   } catch (error) {
@@ -57,9 +60,12 @@ function problemFrom(error, id) {
   return finding(isLimit ? "overLimit" : "hostTrouble", { id }, cause);
 }
 
-/** @param {Job} job */
-function runAgain({ calculation, plugin, packages }) {
-  const start = starter(compileGuarded(plugin, HOST_SIGNATURES));
+/**
+ * @param {Job} job
+ * @param {OnStep} [onStep]
+ */
+function runAgain({ calculation, plugin, packages }, onStep) {
+  const start = starter(compileGuarded(plugin, HOST_SIGNATURES), onStep);
   const { packageAt } = findProducer(start, calculation);
   demand((packageAt === null) === (packages.length === 0), "its packages do not fit its producer");
   checkDependencies(start, calculation, packages);
@@ -79,9 +85,10 @@ function runAgain({ calculation, plugin, packages }) {
 
 /**
  * @param {Guarded} code
+ * @param {OnStep} [onStep]
  * @returns {Start}
  */
-export function starter(code) {
+export function starter(code, onStep) {
   /** @type {Map<Bytes, Guarded>} */
   const libraries = new Map();
   const compileLibrary = (/** @type {Bytes} */ wasm) => {
@@ -94,6 +101,7 @@ export function starter(code) {
       code,
       packages.flat().map(({ bytes }) => bytes),
       compileLibrary,
+      onStep,
     );
 }
 
@@ -160,10 +168,13 @@ export function loadInput(packages) {
 }
 
 /**
- * @param {{ name: string, version: string }} own What a plugin or package calls itself.
- * @param {{ name: string, version: string }} pinned What the document calls it.
+ * @param {Identity} own What a plugin or package calls itself.
+ * @param {Identity} pinned What the document calls it.
  * @param {string} id
  */
-function requireName(own, { name, version }, id) {
-  if (own.name !== name || own.version !== version) throw new Found("mislabelled", { id, name: `${name}@${version}` });
+function requireName(own, pinned, id) {
+  const written = (/** @type {Identity} */ { name, version, credits }) =>
+    canonical([name, version, credits?.author ?? "", credits?.license ?? "", credits?.source ?? ""]);
+  if (written(own) !== written(pinned))
+    throw new Found("mislabelled", { id, name: `${pinned.name}@${pinned.version}` });
 }

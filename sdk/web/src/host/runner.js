@@ -3,16 +3,16 @@
 
 import { finding } from "../findings.js";
 import { messageOf } from "../formats/invalid.js";
+import { StepTimer } from "./step-timer.js";
 
 /** @import { Job, Replayed } from "./replay.js" */
-
-export const TIME_LIMIT_SECONDS = 30;
+/** @import { OnStep } from "./session.js" */
 
 /** @typedef {(job: Job) => Promise<Replayed>} Replay */
 
 /**
  * Starts a worker on one job.
- * @typedef {(job: Job) => { reply: Promise<Replayed>, end: () => void }} Spawn
+ * @typedef {(job: Job, onStep: OnStep) => { reply: Promise<Replayed>, end: () => void }} Spawn
  */
 
 /**
@@ -24,12 +24,14 @@ export function replayIn(spawn, signal) {
   return async (job) => {
     signal?.throwIfAborted();
     const values = { id: job.calculation.id };
-    const late = finding("overLimit", values, `the plugin ran past the time limit of ${TIME_LIMIT_SECONDS} seconds`);
-    let worker, timer;
+    /** @type {ReturnType<Spawn> | undefined} */
+    let worker;
+    /** @type {StepTimer | undefined} */
+    let timer;
     try {
-      const { reply } = (worker = spawn(job));
+      const { reply } = (worker = spawn(job, (step) => timer?.begin(step)));
       return await new Promise((resolve, reject) => {
-        timer = setTimeout(() => resolve({ problem: late, askedAs: null }), TIME_LIMIT_SECONDS * 1000);
+        timer = new StepTimer((why) => resolve({ problem: finding("overLimit", values, why), askedAs: null }));
         signal?.addEventListener("abort", () => reject(signal.reason));
         reply.then(resolve, reject);
       });
@@ -37,7 +39,8 @@ export function replayIn(spawn, signal) {
       signal?.throwIfAborted();
       return { problem: finding("hostTrouble", values, messageOf(error)), askedAs: null };
     } finally {
-      clearTimeout(timer);
+      timer?.stop();
+      timer = undefined;
       worker?.end();
     }
   };
@@ -49,10 +52,10 @@ export function replayIn(spawn, signal) {
  * @returns {Spawn}
  */
 export function webWorkers(start) {
-  return (job) => {
+  return (job, onStep) => {
     const worker = start();
     const reply = new Promise((resolve, reject) => {
-      worker.onmessage = ({ data }) => resolve(data);
+      worker.onmessage = ({ data }) => (data.step ? onStep(data.step) : resolve(data));
       worker.onerror = (event) => reject(new Error(event.message ?? "the worker did not start"));
       worker.postMessage(job);
     });

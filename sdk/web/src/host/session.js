@@ -8,7 +8,7 @@ import { ADDED, signatureText } from "./module.js";
 import { Limit } from "./stops.js";
 
 /** @import { Bytes } from "../types.js" */
-/** @import { Guarded, Signature } from "./module.js" */
+/** @import { Guarded } from "./module.js" */
 
 const WASM_PAGE = 65_536;
 const MAX_MEMORY_BYTES = 256 * 2 ** 20;
@@ -29,9 +29,14 @@ export const HOST_SIGNATURES = {
 };
 
 /**
+ * @typedef {(name: string) => void} OnStep Told when a step begins, so that it can be given its own time.
+ * @typedef {{ code: Guarded, bytes: Bytes, globals: unknown[] }[]} Snapshot
+ */
+
+/**
  * @typedef {object} Live
+ * @property {Guarded} code
  * @property {WebAssembly.Exports} exports
- * @property {Map<string, Signature>} signatures
  * @property {WebAssembly.Memory} memory
  * @property {WebAssembly.Global} allowance
  * @property {WebAssembly.Global} stopped
@@ -49,8 +54,10 @@ export class Session {
    * @param {Guarded} plugin
    * @param {Bytes[]} files
    * @param {(wasm: Bytes) => Guarded} compileLibrary
+   * @param {OnStep} [onStep]
    */
-  constructor(plugin, files, compileLibrary) {
+  constructor(plugin, files, compileLibrary, onStep) {
+    this.onStep = onStep;
     this.files = files;
     this.compileLibrary = compileLibrary;
     this.start(plugin, { answerd: this.imports() });
@@ -63,8 +70,9 @@ export class Session {
    */
   step(name, input) {
     const [plugin] = this.instances;
-    const signature = plugin.signatures.get(name);
+    const signature = plugin.code.signatures.get(name);
     demand(signature && signatureText(signature) === "i32 ->", `the module does not export ${name}`);
+    this.onStep?.(name);
     this.input = utf8(input);
     this.loading = name === "answerd_load";
     this.enter(plugin, name, [this.input.length]);
@@ -75,16 +83,42 @@ export class Session {
   }
 
   /**
+   * Null when some instance has state that it cannot hold.
+   * @returns {Snapshot | null}
+   */
+  snapshot() {
+    if (this.instances.some(({ code }) => code.globals === null)) return null;
+    return this.instances.map((live) => {
+      const globals = globalsOf(live).map((global) => global.value);
+      return { code: live.code, bytes: new Uint8Array(live.memory.buffer).slice(), globals };
+    });
+  }
+
+  /**
+   * Makes a fresh session what another of the same plugin and files was.
+   * @param {Snapshot} snapshot
+   */
+  restore(snapshot) {
+    for (const [index, { code, bytes, globals }] of snapshot.entries()) {
+      if (index > 0) this.start(code, {});
+      const live = this.instances[index];
+      live.memory.grow((bytes.length - live.memory.buffer.byteLength) / WASM_PAGE);
+      new Uint8Array(live.memory.buffer).set(bytes);
+      globalsOf(live).forEach((global, at) => (global.value = globals[at]));
+    }
+  }
+
+  /**
    * @param {Guarded} code
    * @param {WebAssembly.Imports} imports
    */
-  start({ module, pages, signatures }, imports) {
-    if (pages > this.freePages()) throw new Limit(OUT_OF_MEMORY);
-    const { exports } = new WebAssembly.Instance(module, imports);
+  start(code, imports) {
+    if (code.pages > this.freePages()) throw new Limit(OUT_OF_MEMORY);
+    const { exports } = new WebAssembly.Instance(code.module, imports);
     const memory = /** @type {WebAssembly.Memory} */ (exports[ADDED.memory]);
     const allowance = /** @type {WebAssembly.Global} */ (exports[ADDED.allowance]);
     const stopped = /** @type {WebAssembly.Global} */ (exports[ADDED.stopped]);
-    const live = { exports, signatures, memory, allowance, stopped };
+    const live = { code, exports, memory, allowance, stopped };
     this.instances.push(live);
     if (ADDED.start in exports) this.enter(live, ADDED.start, []);
     this.shareMemory();
@@ -164,7 +198,7 @@ export class Session {
    * @param {Bytes} packed The arguments, eight bytes each.
    */
   callLibrary(library, name, packed) {
-    const signature = library.signatures.get(name);
+    const signature = library.code.signatures.get(name);
     const count = packed.length / 8;
     demand(
       signature?.parameters.length === count && /^(i\d\d )*->( i\d\d)?$/.test(signatureText(signature)),
@@ -200,6 +234,11 @@ function memoryRange({ memory }, start, length) {
   const { buffer } = memory;
   demand(start + length <= buffer.byteLength, `the plugin passed ${length} bytes at ${start}, outside its memory`);
   return new Uint8Array(buffer, start, length);
+}
+
+/** @param {Live} live */
+function globalsOf({ code, exports }) {
+  return (code.globals ?? []).map((name) => /** @type {WebAssembly.Global} */ (exports[name]));
 }
 
 /**

@@ -6,8 +6,10 @@ import { WhatIf } from "./what-if.js";
 /** @type {WhatIf | undefined} */
 let whatIf;
 
+const onStep = (/** @type {string} */ step) => postMessage({ step });
+
 addEventListener("message", async ({ data }) => {
-  if (!data.task) return postMessage(await replay(data));
-  whatIf ??= new WhatIf(data.job);
+  if (!data.task) return postMessage(await replay(data, onStep));
+  whatIf ??= new WhatIf(data.job, onStep);
   return postMessage(whatIf.do(data.task));
 });

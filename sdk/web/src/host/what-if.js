@@ -14,6 +14,7 @@ import { Limit } from "./stops.js";
 
 /** @import { Form, Json } from "../types.js" */
 /** @import { Job } from "./replay.js" */
+/** @import { OnStep, Snapshot } from "./session.js" */
 
 /** @typedef {{ language: string } | { request: Json }} Task For the form, or for an answer. */
 
@@ -29,11 +30,16 @@ const aRefusal = withFields({ message: aString, path: nullable(aString) });
 export class WhatIf {
   #job;
   #start;
+  /** @type {Snapshot | null} What loading left, since that can take many times as long as a run. */
+  #snapshot = null;
 
-  /** @param {Job} job One that has been re-executed. */
-  constructor(job) {
+  /**
+   * @param {Job} job One that has been re-executed.
+   * @param {OnStep} [onStep]
+   */
+  constructor(job, onStep) {
     this.#job = job;
-    this.#start = starter(compileGuarded(job.plugin, HOST_SIGNATURES));
+    this.#start = starter(compileGuarded(job.plugin, HOST_SIGNATURES), onStep);
   }
 
   /**
@@ -90,7 +96,12 @@ export class WhatIf {
   #loaded() {
     const { packages } = this.#job;
     const session = this.#start(packages);
-    if (packages.length > 0) session.step("answerd_load", loadInput(packages));
+    if (this.#snapshot) {
+      session.restore(this.#snapshot);
+    } else if (packages.length > 0) {
+      session.step("answerd_load", loadInput(packages));
+      this.#snapshot = session.snapshot();
+    }
     return session;
   }
 }

@@ -14,7 +14,7 @@ import { valueList } from "./value.js";
 /** @import { Block, View } from "../types.js" */
 /** @import { Words } from "./words.js" */
 
-/** @typedef {Pick<Calculation, "id" | "producer" | "request" | "answer" | "view">} Shown */
+/** @typedef {Pick<Calculation, "id" | "producer" | "request" | "answer" | "view"> & Partial<Pick<Calculation, "plugin" | "packages">>} Shown */
 /** @typedef {Pick<AnswerDocument, "language" | "publisher" | "question" | "assistant"> & { calculations: (Shown & { label: string })[] }} Content */
 
 /** What the boxes of the result, the facts and the reasoning are called, by why they are believed. */
@@ -226,7 +226,7 @@ class Layout {
    * @param {Shown} calculation
    * @param {Code[]} code
    */
-  #attribution({ producer }, code) {
+  #attribution({ producer, plugin, packages = [] }, code) {
     const { words } = this;
     const named = code.flatMap(({ kind, name, version, hash, provenance }) => [
       ` · ${words.say(`code.${kind}`)} `,
@@ -236,12 +236,28 @@ class Layout {
       // Only its hash tells code that no release bundled from any other of its name.
       provenance !== "bundled" && ` ${hash.slice(0, 23)}`,
     ]);
+    // A verifier knows where bundled code is from.
+    const unbundled = [plugin, ...packages].filter((_, index) => code[index]?.provenance !== "bundled");
     return element(
       "div.attribution",
       {},
       element("p", {}, theirs("code", producer), named),
+      unbundled.map((pin) => pin?.credits !== undefined && this.#credits(pin.name, pin.credits)),
       this.#disclaimers(code).map((text) => element("p", {}, text)),
     );
+  }
+
+  /**
+   * @param {string} name
+   * @param {NonNullable<Calculation["plugin"]["credits"]>} credits
+   */
+  #credits(name, credits) {
+    const claimed = /** @type {const} */ (["author", "license", "source"]).filter((key) => credits[key] !== "");
+    const claims = claimed.flatMap((key, index) => [
+      `${index === 0 ? "" : ";"} ${this.words.say(`credits.${key}`)} `,
+      theirs("span", credits[key]),
+    ]);
+    return element("p.credits", {}, this.words.phrase("credits.claimed", { name }), claims);
   }
 
   /**

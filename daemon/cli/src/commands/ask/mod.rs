@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::what_if::{Asking, WhatIf};
 use crate::arguments::Extras;
 use crate::context::Context;
-use crate::output::{Lines, Reported, usage};
+use crate::output::{Lines, Reported, show_aside, usage};
 
 /// Ask a question from a JSON file, and print the answer
 #[derive(clap::Args)]
@@ -108,7 +108,7 @@ impl Ask {
     }
 
     async fn ask_here(&self, context: &Context, mut request: Value) -> Result<Value> {
-        let catalog = tokio::task::block_in_place(|| self.extras.catalog(&context.settings))?;
+        let catalog = tokio::task::block_in_place(|| self.extras.catalog(&context.settings, Some(show_aside)))?;
         let tool = Tool::find(&catalog, self.producer())?;
         self.root()?.inline(self.producer(), &tool.input_schema(), &mut request)?;
 

@@ -93,7 +93,7 @@ impl WhatIf {
     }
 
     fn re_execute(&self, path: &Path, settings: &Settings) -> Result<Vec<Original>> {
-        let keeping = Keeping { sandbox: settings.local_sandbox()?, originals: RefCell::default() };
+        let keeping = Keeping { sandbox: settings.local_sandbox(None)?, originals: RefCell::default() };
         let verifier = Verifier {
             with: inputs::read_supplied(&self.with, settings.limits.package.0).map_err(usage)?,
             answer_limit: settings.limits.document.0.max(Bundle::ANSWER_LIMIT),

@@ -5,72 +5,83 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{Message, MetadataCommand};
 
-const TARGET: &str = "wasm32-unknown-unknown";
+use super::cargo;
 
-pub fn is_project(path: &Path) -> bool {
-    path.join("Cargo.toml").exists()
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Language {
+    Rust,
+    Js,
+    Go,
+}
+
+/// A module as its compiler left it.
+pub struct Compiled {
+    pub file_name: String,
+    pub wasm: Vec<u8>,
+}
+
+impl Language {
+    /// That of the project in this folder. One with a module beside its `package.json` is a plugin as npm ships it.
+    pub fn of(folder: &Path) -> Option<Self> {
+        let has = |file: &str| folder.join(file).exists();
+        let has_module = || folder.read_dir().into_iter().flatten().flatten().any(|it| is_module(&it.path()));
+        if has("Cargo.toml") {
+            Some(Self::Rust)
+        } else if has("go.mod") {
+            Some(Self::Go)
+        } else {
+            (has("package.json") && !has_module()).then_some(Self::Js)
+        }
+    }
 }
 
 pub fn is_module(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "wasm")
 }
 
-/// Gives the module, which it puts into the project's folder.
-pub fn build(project: &Path) -> Result<PathBuf> {
-    ensure!(is_project(project), "{} has no Cargo.toml; `answerd plugin new NAME` writes a project", project.display());
-    let project = project.canonicalize()?;
-    if !Path::new(&rustc(&project, &["--print", "target-libdir", "--target", TARGET])?).exists() {
-        bail!("this Rust cannot build for {TARGET}. Install the target with: rustup target add {TARGET}");
-    }
-
-    let mut cargo = Command::new("cargo");
-    cargo.current_dir(&project).env("CARGO_ENCODED_RUSTFLAGS", fixed_paths(&project)?.join("\x1f"));
-    cargo.args(["rustc", "--lib", "--crate-type=cdylib", "--release", "--target", TARGET]);
-    let messages = output_of(cargo.arg("--message-format=json-render-diagnostics"))?;
-
-    let mut built = None;
-    for message in Message::parse_stream(messages.as_bytes()) {
-        if let Message::CompilerArtifact(artifact) = message? {
-            built = artifact.filenames.into_iter().find(|file| is_module(file.as_ref())).or(built);
+/// Gives the module, which it puts into the project's folder. Given a module, it only links that.
+pub fn build(path: &Path) -> Result<PathBuf> {
+    let in_project = |compile: fn(&Path) -> Result<Compiled>| -> Result<_> {
+        let project = path.canonicalize()?;
+        let Compiled { file_name, wasm } = compile(&project)?;
+        Ok((project.join(file_name), wasm))
+    };
+    let (module, wasm) = match Language::of(path) {
+        Some(Language::Rust) => in_project(cargo::compile)?,
+        Some(Language::Go) => in_project(compile_go)?,
+        Some(Language::Js) => bail!("JavaScript needs no build; `answerd plugin test` and `add` take its folder"),
+        None if is_module(path) => {
+            let wasm = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            (path.with_extension("linked.wasm"), wasm)
         }
-    }
-    let built = built.context("the build made no .wasm file")?;
-    let module = project.join(built.file_name().unwrap_or_default());
-    fs::write(&module, fs::read(built)?)?;
+        None => bail!("{} has no Cargo.toml or go.mod; `answerd plugin new NAME` writes a project", path.display()),
+    };
+    fs::write(&module, answerd_link::link(&wasm)?)?;
     Ok(module)
 }
 
-/// Panic messages embed source paths. These flags give a fixed name to each folder that differs between machines.
-fn fixed_paths(project: &Path) -> Result<Vec<String>> {
-    let remap = |from: &Path, to: &str| format!("--remap-path-prefix={}={to}", from.display());
-    let version = rustc(project, &["-vV"])?;
-    let commit = version.lines().find_map(|line| line.strip_prefix("commit-hash: ")).unwrap_or_default();
-    let standard_library = Path::new(&rustc(project, &["--print", "sysroot"])?).join("lib/rustlib/src/rust");
-    let mut flags = vec![remap(project, "/plugin"), remap(&standard_library, &format!("/rustc/{commit}"))];
-
-    let mut metadata = MetadataCommand::new();
-    metadata.cargo_path("cargo").current_dir(project).other_options([format!("--filter-platform={TARGET}")]);
-    for package in metadata.exec()?.packages {
-        if let Some(folder) = package.manifest_path.parent()
-            && !folder.starts_with(project)
-        {
-            flags.push(remap(folder.as_ref(), &format!("/crates/{}-{}", package.name, package.version)));
-        }
-    }
-    Ok(flags)
-}
-
-/// Asks in the project's folder, which may pin a toolchain.
-fn rustc(project: &Path, arguments: &[&str]) -> Result<String> {
-    output_of(Command::new("rustc").args(arguments).current_dir(project))
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
+/// `hint` says how to get the program.
+pub fn output_of(command: &mut Command, hint: &str) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.stderr(Stdio::inherit()).output();
-    let output = output.with_context(|| format!("cannot run {program}; install Rust from rustup.rs"))?;
+    let output = output.with_context(|| format!("cannot run {program}; {hint}"))?;
     ensure!(output.status.success(), "{program} failed");
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn compile_go(project: &Path) -> Result<Compiled> {
+    let go = |arguments: &[&str]| {
+        let mut command = Command::new("go");
+        command.current_dir(project).env("GOOS", "wasip1").env("GOARCH", "wasm").env("CGO_ENABLED", "0");
+        output_of(command.args(arguments), "install Go 1.24 or later from go.dev")
+    };
+    let import_path = go(&["list", "."])?;
+    let file_name = format!("{}.wasm", import_path.rsplit('/').next().unwrap_or_default());
+
+    let folder = tempfile::tempdir()?;
+    let module = folder.path().join(&file_name);
+    let output = module.to_str().context("the temporary folder's name is not UTF-8")?;
+    go(&["build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-buildid=", "-o", output, "."])?;
+    Ok(Compiled { file_name, wasm: fs::read(module)? })
 }

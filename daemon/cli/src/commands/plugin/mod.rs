@@ -1,4 +1,5 @@
 mod build;
+mod cargo;
 mod new;
 
 use std::path::{Path, PathBuf};
@@ -12,12 +13,14 @@ use answerd_plugin::abi::Example;
 use anyhow::{Context as _, Result, anyhow};
 use serde::Serialize;
 
-use self::build::{build, is_module, is_project};
+use self::build::{Language, build};
 use self::new::EXAMPLES;
-use crate::arguments::read_package;
+use super::corpus;
+use crate::arguments::{Extras, read_package};
 use crate::context::Context;
 use crate::installing::{self, Terms, Upload};
-use crate::output::usage;
+use crate::output::{show_aside, usage};
+use crate::sources::{Hashes, only_module};
 use crate::testing;
 
 /// Write, test and install plugins
@@ -29,9 +32,15 @@ Example:
   answerd plugin add --share")]
 pub enum Plugin {
     /// Write a new plugin project, with the SDK inside it
-    New { name: String },
+    New {
+        name: String,
+        /// JavaScript needs no compiler
+        #[arg(long, default_value = "rust")]
+        lang: Language,
+    },
     /// Build a project into its .wasm file, reproducibly
     Build {
+        /// A project; or a .wasm file that imports from WASI or wasm-bindgen, which is linked into NAME.linked.wasm
         #[arg(default_value = ".")]
         project: PathBuf,
     },
@@ -43,11 +52,13 @@ pub enum Plugin {
     },
     /// Install a plugin in the daemon, without a restart
     Add {
-        /// A .wasm file, or an archive or folder that holds one [default: build the project in this folder]
+        /// A .wasm file, or an archive or folder that holds one; a URL of one; or a published page or its bundle [default: build the project in this folder]
         path: Option<PathBuf>,
         /// Build the project at PATH first. That runs its build scripts, outside the sandbox
         #[arg(long)]
         build: bool,
+        #[command(flatten)]
+        hashes: Hashes,
         #[command(flatten)]
         terms: Terms,
     },
@@ -66,7 +77,7 @@ struct Built {
 impl Plugin {
     pub async fn run(self, context: &Context) -> Result<()> {
         match self {
-            Self::New { name } => new::write_project(context.out, &name),
+            Self::New { name, lang } => new::write_project(context.out, &name, lang),
             Self::Build { project } => {
                 let module = build(&project)?;
                 let built = Built { hash: Digest::of(std::fs::read(&module)?), module };
@@ -76,19 +87,9 @@ impl Plugin {
                 })
             }
             Self::Test { path } => tokio::task::block_in_place(|| test(context, &path)),
-            Self::Add { path, build, terms } => {
-                if let Some(path) = &path
-                    && is_project(path)
-                    && !build
-                {
-                    return Err(usage(anyhow!(
-                        "{} is a project, and building it runs its code outside the sandbox; give --build, or its .wasm file",
-                        path.display()
-                    )));
-                }
-                let path = path.unwrap_or_else(|| ".".into());
-                let upload = Upload { bytes: module(context, &path)?, path };
-                installing::add(context, terms.install(Kind::Plugin, None), vec![upload]).await
+            Self::Add { path, build, hashes, terms } => {
+                let may_build = build || path.is_none();
+                add(context, path.unwrap_or_else(|| ".".into()), may_build, hashes, terms).await
             }
             Self::List => installing::list(context, Kind::Plugin).await,
             Self::Remove { name } => installing::remove(context, Kind::Plugin, name).await,
@@ -96,29 +97,44 @@ impl Plugin {
     }
 }
 
+async fn add(context: &Context, path: PathBuf, may_build: bool, hashes: Hashes, terms: Terms) -> Result<()> {
+    let (kind, uploads) = match Language::of(&path) {
+        None => (Kind::Plugin, hashes.read(context, Kind::Plugin, &[path]).await?),
+        // It runs on a bundled plugin, as a package.
+        Some(Language::Js) => (Kind::Package, hashes.read(context, Kind::Package, &[path]).await?),
+        Some(_) if may_build => {
+            let upload = Upload { name: path.display().to_string(), bytes: module(context, &path)?, plugin: None };
+            (Kind::Plugin, vec![upload])
+        }
+        Some(_) => {
+            return Err(usage(anyhow!(
+                "{} is a project, and building it runs its code outside the sandbox; give --build, or its .wasm file",
+                path.display()
+            )));
+        }
+    };
+    installing::add(context, terms.install(kind), uploads).await
+}
+
 /// Reads the module in a file, an archive or a folder. A project is built first.
 fn module(context: &Context, path: &Path) -> Result<Vec<u8>> {
     let limit = context.settings.limits.plugin.0;
-    if is_project(path) {
+    if Language::of(path).is_some() {
         return files::bytes(&build(path)?, limit);
     }
-
-    let mut found = files::tree(path, limit)?.into_files();
-    if found.len() > 1 {
-        found.retain(|name, _| is_module(Path::new(name)));
-    }
-    match found.pop_first() {
-        Some((_, wasm)) if found.is_empty() => Ok(wasm),
-        _ => Err(anyhow!("{} must hold exactly one .wasm file", path.display())),
-    }
+    let found = only_module(files::tree(path, limit)?.into_files());
+    found.with_context(|| format!("{} must hold exactly one .wasm file", path.display()))
 }
 
 /// Runs a plugin's examples, and those of the packages in the folder `packages` beside them.
 fn test(context: &Context, path: &Path) -> Result<()> {
+    if Language::of(path) == Some(Language::Js) {
+        return corpus::test(context, path, &Extras::default());
+    }
     let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     let wasm = module(context, path)?;
     let mut catalog = Catalog::default();
-    catalog.add_plugin(&context.settings.local_sandbox()?, &wasm)?;
+    catalog.add_plugin(&context.settings.local_sandbox(Some(show_aside))?, &wasm)?;
 
     for entry in std::fs::read_dir(folder.join("packages")).into_iter().flatten() {
         let entry = entry?;

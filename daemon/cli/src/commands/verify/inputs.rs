@@ -33,8 +33,8 @@ pub fn read_bundle(path: &Path, answer_limit: u64) -> Result<Result<Bundle, Find
 /// What this release bundles counts too, since files are matched by hash.
 pub fn read_supplied(paths: &[PathBuf], limit: u64) -> Result<Artifacts> {
     let mut artifacts = Artifacts::default();
-    for (_, wasm) in bundled::PLUGINS {
-        artifacts.add(*wasm);
+    for plugin in bundled::PLUGINS {
+        artifacts.add(plugin.wasm);
     }
     for file in bundled::packages().into_iter().flat_map(|(_, files)| files.into_values()) {
         artifacts.add(file);

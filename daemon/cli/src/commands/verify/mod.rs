@@ -1,4 +1,4 @@
-pub(super) mod inputs;
+pub mod inputs;
 mod sandbox;
 
 use std::path::{Path, PathBuf};

@@ -25,7 +25,7 @@ impl<'a> LazySandbox<'a> {
 
     fn start(&self) -> (ProgressBar, Result<Sandbox, String>) {
         let spinner = progress("Re-executing");
-        (spinner, self.settings.local_sandbox().map_err(|error| format!("{error:#}")))
+        (spinner, self.settings.local_sandbox(None).map_err(|error| format!("{error:#}")))
     }
 }
 

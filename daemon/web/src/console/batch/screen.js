@@ -66,7 +66,7 @@ export async function batchScreen(account, form) {
 /** One file, from its check to its pages. */
 class Batch {
   status = node("p.note", { role: "status" });
-  step = node("div.steps", {});
+  step = node("div.stack", {});
   element = node("div.batch", {}, this.status, this.step);
 
   /**

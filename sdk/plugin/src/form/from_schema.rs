@@ -1,13 +1,10 @@
 //! A form from a request's schema. `sdk/web/src/forms/schema.js` does the same, and both pass the vectors in
 //! `tests/data/schema-forms.json`.
 
-use std::sync::Arc;
-
-use answerd_plugin::abi::ProducerInfo;
-use answerd_plugin::form::{Choice, Field, Form, Kind, Values};
 use serde_json::{Value, json};
 
-use super::Package;
+use super::{Choice, Field, Form, Kind, Values};
+use crate::abi::ProducerInfo;
 
 /// The id of the one field in a row of plain values, or in a form whose schema names no field.
 const ONLY: &str = "value";
@@ -37,22 +34,20 @@ struct Builder {
 pub fn heading(producer: &ProducerInfo) -> Form {
     let sentence = producer.description.lines().next().unwrap_or_default().split(". ").next().unwrap_or_default();
     let title = match sentence.trim_end_matches('.') {
-        "" => answerd_plugin::heading(&producer.id),
+        "" => crate::heading(&producer.id),
         sentence => sentence.to_owned(),
     };
     Form { id: producer.id.clone(), title, producer: producer.id.clone(), ..Form::default() }
 }
 
 /// An empty form, whose first field chooses among these packages.
-pub fn blank(producer: &ProducerInfo, packages: &[Arc<Package>]) -> Form {
+pub fn blank(producer: &ProducerInfo, packages: Vec<Choice>) -> Form {
     let mut builder = Builder::default();
     let request = builder.whole(&producer.request_schema, None);
 
     if let Some(index) = builder.package_field(producer) {
-        let choice = |it: &Arc<Package>| Choice::new(it.reference(), format!("{} ({})", it.info.title, it.reference()));
-        let choices: Vec<_> = packages.iter().map(choice).collect();
-        let value = if let [only] = &choices[..] { Some(only.value.clone()) } else { None };
-        let field = Field { kind: Kind::Choice, choices, value, help: None, ..builder.fields.remove(index) };
+        let value = if let [only] = &packages[..] { Some(only.value.clone()) } else { None };
+        let field = Field { kind: Kind::Choice, choices: packages, value, help: None, ..builder.fields.remove(index) };
         builder.fields.insert(0, Field { required: true, ..field });
     }
     Form { fields: builder.fields, request, ..heading(producer) }
@@ -109,7 +104,7 @@ impl Builder {
 
         let mut template = place.value.and_then(Value::as_object).cloned().unwrap_or_default();
         for (name, property) in properties {
-            let own_label = property["title"].as_str().map_or_else(|| answerd_plugin::heading(name), str::to_owned);
+            let own_label = property["title"].as_str().map_or_else(|| crate::heading(name), str::to_owned);
             let inner = Place {
                 id: joined(&place.id, ".", name),
                 label: joined(&place.label, ": ", &own_label),
@@ -214,7 +209,7 @@ fn choices_of(schema: &Value) -> Option<Vec<Choice>> {
         return Some(branches.iter().map(choices_of).collect::<Option<Vec<_>>>()?.concat());
     }
     let values = schema["enum"].as_array().map(Vec::as_slice).or(schema.get("const").map(std::slice::from_ref))?;
-    let choice = |value: &Value| Some(Choice::new(value.clone(), answerd_plugin::heading(value.as_str()?)));
+    let choice = |value: &Value| Some(Choice::new(value.clone(), crate::heading(value.as_str()?)));
     values.iter().filter(|value| !value.is_null()).map(choice).collect()
 }
 
@@ -236,29 +231,4 @@ fn without_null(schema: &Value) -> Value {
 
 fn joined(outer: &str, between: &str, inner: &str) -> String {
     if outer.is_empty() { inner.to_owned() } else { format!("{outer}{between}{inner}") }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde::Deserialize;
-
-    use super::*;
-
-    #[derive(Deserialize)]
-    struct Vector {
-        producer: ProducerInfo,
-        request: Value,
-        form: Form,
-    }
-
-    #[test]
-    fn a_fitted_form_is_that_of_the_shared_vectors_and_gives_its_request_back() {
-        let vectors: Vec<Vector> =
-            serde_json::from_str(include_str!("../../../../tests/data/schema-forms.json")).unwrap();
-        assert!(vectors.len() >= 4);
-        for Vector { producer, request, form } in vectors {
-            assert_eq!(fitted(&producer, &request), form);
-            assert_eq!(form.fill(&form.values()), request);
-        }
-    }
 }

@@ -1,5 +1,7 @@
 //! A question as a person fills it in, and how that becomes a request.
 
+pub mod from_schema;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};

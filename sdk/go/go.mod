@@ -1,0 +1,3 @@
+module answerd
+
+go 1.24
