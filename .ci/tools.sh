@@ -36,6 +36,37 @@ need_cosign() {
     ln -sf "$tools/cosign/bin/cosign" "$tools/bin"
 }
 
+# Only Debian's unstable release has a litewitness that works. It is unpacked, and nothing of that release is installed.
+need_witness() {
+    need_debian openssh-client debian-archive-keyring
+    once witness unpack_from_unstable witness torchwood
+    ln -sf "$tools"/witness/usr/bin/{litewitness,witnessctl} "$tools/bin"
+}
+
+unpack_from_unstable() {
+    local folder=$tools/$1 package=$2 keys=/usr/share/keyrings/debian-archive-keyring.gpg
+    mkdir -p "$folder"/{lists,cache,none}
+    echo "deb [signed-by=$keys] http://deb.debian.org/debian unstable main" >"$folder/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/sources.list" -o "Dir::Etc::SourceParts=$folder/none"
+        -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache" -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update
+    (cd "$folder" && "${apt[@]}" download "$package")
+    dpkg-deb --extract "$folder"/*.deb "$folder"
+}
+
+# Fails where the database cannot be had. ANSWERD_ADVISORIES names a copy of it.
+need_advisories() {
+    [[ -z ${ANSWERD_ADVISORIES:-} ]] || return 0
+    ANSWERD_ADVISORIES=$tools/advisories
+    rm -rf "$ANSWERD_ADVISORIES"
+    GIT_TERMINAL_PROMPT=0 timeout 60 git clone --quiet --depth 1 https://github.com/RustSec/advisory-db "$ANSWERD_ADVISORIES"
+}
+
+need_cargo_audit() {
+    conda_forge audit cargo-audit=0.22.1
+    ln -sf "$tools/audit/bin/cargo-audit" "$tools/bin"
+}
+
 need_npm_packages() {
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
 }

@@ -1,11 +1,11 @@
 //! What a back end supplies.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::SystemTime;
 
 use answerd_document::Digest;
 use async_trait::async_trait;
+use futures_util::stream::BoxStream;
 
 use crate::rows::{Key, Row};
 use crate::{Event, PreparationId, Result};
@@ -44,11 +44,21 @@ pub trait Ledger: Events {
 
     async fn scan(&self, keys: Range<Key>, limit: usize) -> Result<Vec<Row>>;
 
-    /// Every row, as of one moment.
-    async fn dump(&self) -> Result<BTreeMap<Key, Vec<u8>>>;
+    /// Shows every row in order, as of one moment if other processes can write.
+    async fn dump(&self, visit: &mut (dyn FnMut(Row) + Send)) -> Result<()>;
 
     /// Held while artifacts are added or dropped, by at most one caller among all replicas.
-    async fn lock_artifacts(&self) -> Result<Box<dyn Send>>;
+    async fn lock_artifacts(&self) -> Result<Box<dyn Lock>>;
+
+    /// Keeps other processes from storing a body under this repeat key meanwhile.
+    async fn lock_repeat(&self, _repeat: Digest) -> Result<Box<dyn Send>> {
+        Ok(Box::new(()))
+    }
+
+    /// `None` where listing every body is cheap enough.
+    fn in_flight(&self) -> Option<&dyn InFlight> {
+        None
+    }
 
     /// How many times this process has made events durable.
     fn syncs(&self) -> u64;
@@ -56,6 +66,28 @@ pub trait Ledger: Events {
     /// Finishes the appends under way and refuses later ones.
     async fn close(&self);
 }
+
+#[async_trait]
+pub trait Lock: Send + Sync {
+    /// Fails if it has lapsed, as it does while its holder is frozen.
+    async fn confirm(&self) -> Result<()>;
+}
+
+/// The bodies that could be stray: from before each is written until its event, and from its end until it is erased.
+/// The ledger itself notes both events, in the same write.
+#[async_trait]
+pub trait InFlight: Send + Sync {
+    /// Durable on return.
+    async fn add(&self, id: PreparationId) -> Result<()>;
+
+    /// Each with the time at which it was noted. [`ANY_BODY`] may be among them.
+    async fn list(&self) -> Result<Vec<(PreparationId, SystemTime)>>;
+
+    async fn remove(&self, ids: &[PreparationId]) -> Result<()>;
+}
+
+/// It stands for the bodies of a release that kept no such list.
+pub const ANY_BODY: PreparationId = PreparationId([0; 16]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blob {
@@ -84,7 +116,16 @@ pub trait Blobs: Send + Sync {
     async fn delete(&self, blobs: Vec<Blob>) -> Result<()>;
 
     /// What one of [`Blob::folder`] holds, with the time of each last write.
-    async fn list(&self, folder: &'static str) -> Result<Vec<(Blob, SystemTime)>>;
+    fn list(&self, folder: &'static str) -> BoxStream<'static, Result<(Blob, SystemTime)>>;
+
+    /// Blobs that lie apart from the ledger keep a [`Mark`](crate::Mark) of it. Others would be rolled back with it.
+    async fn get_mark(&self) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    async fn put_mark(&self, _bytes: Vec<u8>) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub const BODIES: &str = "bodies";

@@ -2,6 +2,7 @@
 //! then any reference with its checksum.
 
 use answerd_document::Digest;
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::backend::Blob;
 use crate::embedded::blocking;
@@ -52,6 +53,9 @@ impl Store {
             bytes.extend(reference);
             bytes.extend(checksum(reference));
         }
+        if let Some(in_flight) = self.ledger.in_flight() {
+            self.note(in_flight.add(id).await)?;
+        }
         self.note(self.blobs.put_body(id, bytes, repeat).await)
     }
 
@@ -83,14 +87,20 @@ impl Store {
 
     /// Deletes bodies and what points at them. If it fails, a later [`tidy`](Self::tidy) finishes.
     pub async fn erase(&self, ids: &[PreparationId]) -> Result<()> {
-        let erase = async {
-            let mut blobs = Vec::new();
-            for &id in ids {
-                blobs.extend(self.blobs_of(id).await?);
-            }
-            self.blobs.delete(blobs).await
-        };
-        self.note(erase.await)
+        self.note(self.erase_and_count(ids).await).map(drop)
+    }
+
+    /// Gives how many blobs that was.
+    pub(crate) async fn erase_and_count(&self, ids: &[PreparationId]) -> Result<usize> {
+        const AT_ONCE: usize = 16;
+        let blobs = stream::iter(ids.to_vec()).map(|id| self.blobs_of(id)).buffered(AT_ONCE).try_concat().await?;
+        let count = blobs.len();
+        self.blobs.delete(blobs).await?;
+        if let Some(in_flight) = self.ledger.in_flight() {
+            // They are erased all the same, and the next search finds that.
+            let _ = self.note(in_flight.remove(ids).await);
+        }
+        Ok(count)
     }
 
     /// The pointer comes first, since only the body leads to it.

@@ -7,7 +7,7 @@ use answerd_api::{Options, Proposal, Purpose, Reason};
 use answerd_document::{Digest, Instant};
 use serde::{Deserialize, Serialize};
 
-use crate::{CallerId, Hex, InstalledPackage, InstalledPlugin, Pins, PreparationId, PublicId, Token};
+use crate::{CallerId, Hex, InstalledPackage, InstalledPlugin, Pins, PreparationId, PublicId, Token, Vouched, Voucher};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -159,6 +159,20 @@ pub enum Change {
         key: Digest,
         signature: Hex,
     },
+    /// One of the same size as the last takes its place.
+    Vouched {
+        by: Voucher,
+        checkpoint: Vouched,
+    },
+    /// A restore had no key file, and has made another.
+    SecretReplaced {
+        secret_check: Digest,
+    },
+    /// The revoke secret with this SHA-256 goes on withdrawing a page, though the key file derives another.
+    RevokeSecretKept {
+        id: PreparationId,
+        hash: Digest,
+    },
 }
 
 impl Change {
@@ -175,6 +189,15 @@ impl Change {
         match proposal.purpose {
             Purpose::Publish | Purpose::Batch(_) => Self::Approved { id, options: proposal.options, by },
             _ => Self::ProposalApproved { id, proposal, by },
+        }
+    }
+
+    /// The document whose content is to be erased after it.
+    pub fn closes(&self) -> Option<PreparationId> {
+        use Change::{Denied, Discarded, Expired, Lapsed, Revoked};
+        match *self {
+            Revoked { id, .. } | Discarded { id } | Denied { id, .. } | Lapsed { id } | Expired { id } => Some(id),
+            _ => None,
         }
     }
 

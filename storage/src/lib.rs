@@ -13,6 +13,7 @@ mod error;
 mod event;
 mod hex;
 pub mod maintenance;
+mod mark;
 mod projection;
 mod queue;
 mod record;
@@ -21,6 +22,7 @@ mod registry;
 mod rows;
 mod store;
 mod sweep;
+mod vouched;
 mod walk;
 
 use answerd_api::log::Pins;
@@ -29,9 +31,11 @@ pub use backend::{Blobs, Events, Guard, Ledger};
 pub use bodies::Body;
 pub use error::{Error, Result};
 pub use event::{Change, Event};
+pub use mark::Mark;
 pub use record::{Cause, Correction, End, Head, History, Phase, Publication, Record, Usage};
 pub use registry::{InstalledPackage, InstalledPlugin, Key, Registry, Token};
 pub use store::Store;
+pub use vouched::{Vouched, Voucher};
 pub use walk::Walk;
 
 pub use self::hex::Hex;

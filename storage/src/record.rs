@@ -60,8 +60,8 @@ pub struct Publication {
 /// What has happened to a page since it was published.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
-    /// When it was first published and on what terms, if it has been renewed since.
-    pub original: Option<(Instant, Options)>,
+    /// When it was first published and on what terms, and the key that signed then, if it has been renewed since.
+    pub original: Option<((Instant, Options), Digest)>,
     pub correction: Option<Correction>,
 }
 
@@ -143,7 +143,12 @@ impl Record {
 impl Publication {
     /// When it was first published, and on what terms.
     pub fn original(&self) -> (Instant, Options) {
-        self.history.original.unwrap_or((self.at, self.options))
+        self.history.original.map_or((self.at, self.options), |(terms, _)| terms)
+    }
+
+    /// The key that signed its first statement.
+    pub fn first_key(&self) -> Digest {
+        self.history.original.map_or(self.key, |(_, key)| key)
     }
 
     pub fn renewed_at(&self) -> Option<Instant> {

@@ -117,6 +117,7 @@ impl Registry {
                 self.keys.push(new_key(key, origin, None));
                 self.tokens.clear();
             }
+            Change::SecretReplaced { secret_check } => self.secret_check = Some(*secret_check),
             Change::KeyCompromised { key } => {
                 let retired = self.keys.iter_mut().find(|known| known.id() == *key && known.last_checkpoint.is_some());
                 retired.ok_or(Error::Conflict)?.compromised = true;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use answerd_document::tlog::Node;
 use answerd_document::{Digest, Instant};
 
-use crate::{CallerId, PreparationId, PublicId};
+use crate::{CallerId, PreparationId, PublicId, Voucher};
 
 pub type Key = Vec<u8>;
 pub type Row = (Key, Vec<u8>);
@@ -85,6 +85,25 @@ pub fn node(node: Node) -> Key {
 
 pub fn leaf(index: u64) -> Key {
     key(b'e', &[&index.to_be_bytes()])
+}
+
+/// By the size of its tree.
+pub fn vouched(by: Voucher, size: u64) -> Key {
+    key(b'c', &[&[by as u8], &size.to_be_bytes()])
+}
+
+/// The value is the largest such size.
+pub fn vouched_size(by: Voucher) -> Key {
+    key(b'b', &[&[by as u8]])
+}
+
+/// By the hash of a revoke secret that the key file may not be able to derive. The value is its document's id.
+pub fn kept_secret(hash: Digest) -> Key {
+    key(b'f', &[&hash.0])
+}
+
+pub fn every() -> Range<Key> {
+    vec![]..vec![u8::MAX]
 }
 
 pub fn all(kind: u8) -> Range<Key> {

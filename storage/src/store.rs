@@ -136,6 +136,11 @@ impl Store {
         Ok(self.ledger.get(&rows::spent(pass)).await?.is_some())
     }
 
+    /// The document that a revoke secret with this hash was kept for, across a restore.
+    pub async fn kept_secret(&self, hash: Digest) -> Result<Option<PreparationId>> {
+        self.get(&rows::kept_secret(hash)).await
+    }
+
     pub async fn held(&self, limit: usize) -> Result<Vec<Record>> {
         self.members(rows::all(rows::HELD), limit).await
     }
@@ -219,7 +224,7 @@ impl Store {
         self.get_all(members.iter().map(|(_, id)| decode(id).map(rows::record)).collect::<Result<_>>()?).await
     }
 
-    async fn get<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>> {
         self.ledger.get(key).await?.as_deref().map(decode).transpose()
     }
 

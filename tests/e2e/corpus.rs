@@ -6,7 +6,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 use answerd_document::json::name_of;
-use answerd_document::verify::{self, Reply, Report, Site, Verifier, Web};
+use answerd_document::tlog::Policy;
+use answerd_document::verify::{self, Reply, Report, Site, Verifier, Vouchers, Web};
 use answerd_document::{Address, Artifacts, Bundle, TrustFile, released};
 use answerd_render::{Words, report};
 use answerd_sandbox::{Limits, Sandbox};
@@ -55,12 +56,21 @@ fn addresses_are_read_as_people_paste_them() {
     }
 }
 
+#[test]
+fn a_faulty_policy_is_refused_with_its_line() {
+    for fault in read_json(checkout().join("tests/bundles/policies.json")).as_array().unwrap() {
+        let problem = Policy::parse(text(&fault["policy"]).as_bytes()).unwrap_err().to_string();
+        assert!(problem.contains(text(&fault["problem"])), "{fault}: {problem}");
+    }
+}
+
 /// Paths are relative to the case's folder.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Given {
     bundle: Option<String>,
     trust: Option<String>,
+    policy: Option<String>,
     files: Vec<String>,
     address: Option<String>,
     site: BTreeMap<String, Value>,
@@ -76,6 +86,8 @@ impl Given {
     fn verify(&self, folder: &Path, sandbox: &Sandbox) -> Report {
         let read = |name: &String| fs::read(folder.join(name)).unwrap();
         let trust = self.trust.as_ref().map(|name| TrustFile::parse(&read(name)).unwrap());
+        let policy = self.policy.as_ref().map(|name| Policy::parse(&read(name)).unwrap());
+        let vouchers = Vouchers { policy: policy.as_ref(), timestamps: None };
         let mut with = Artifacts::default();
         for name in &self.files {
             with.add_given(name.clone(), read(name), Files::new());
@@ -90,7 +102,8 @@ impl Given {
             web: &web,
         });
         let now = serde_json::from_value(NOW.into()).unwrap();
-        let verifier = Verifier { trust: trust.as_ref(), now, site, with: &with, bundled: released(), replay: sandbox };
+        let verifier =
+            Verifier { trust: trust.as_ref(), vouchers, now, site, with: &with, bundled: released(), replay: sandbox };
 
         let Some(bundle) = &self.bundle else {
             let site = site.unwrap();
@@ -131,17 +144,21 @@ fn summary_of(json: &Value) -> Value {
     };
     let code = json["code"].as_array().unwrap().iter();
     let code: Vec<_> = code.map(|it| format!("{} {}", text(&it["name"]), text(&it["provenance"]))).collect();
+    let dating: Vec<_> = json["dating"].as_array().unwrap().iter().map(summary_of_finding).collect();
     let mut summary = json!({
         "conclusion": json["conclusion"], "exitCode": json["exitCode"], "reason": json["reason"]["key"],
-        "code": code, "shown": shown,
+        "dating": dating, "code": code, "shown": shown,
     });
     for check in ["intact", "signer", "logged", "reExecuted", "standing"] {
-        let finding = &json[check];
-        let mut values: Vec<_> = finding["values"].as_object().into_iter().flatten().map(|(_, it)| text(it)).collect();
-        values.sort_unstable();
-        summary[check] = [vec![text(&finding["outcome"]), text(&finding["key"])], values].concat().join(" ").into();
+        summary[check] = summary_of_finding(&json[check]).into();
     }
     summary
+}
+
+fn summary_of_finding(finding: &Value) -> String {
+    let mut values: Vec<_> = finding["values"].as_object().into_iter().flatten().map(|(_, it)| text(it)).collect();
+    values.sort_unstable();
+    [vec![text(&finding["outcome"]), text(&finding["key"])], values].concat().join(" ")
 }
 
 /// A cause is a library's or an engine's own message. It stands on a line of its own, below its finding.

@@ -33,6 +33,7 @@ mod publisher;
 mod recovery;
 mod renewal;
 mod replay;
+mod rollback;
 mod rules;
 mod sources;
 mod states;

@@ -20,6 +20,19 @@ fn restore(from: &Daemon, flags: &[&str]) -> (Daemon, Ran) {
     (target, ran)
 }
 
+/// Backs it up, and serves every open page from that alone.
+fn restore_without_keys(from: &Daemon) -> Daemon {
+    from.cli(&["backup", "backup"]).ok();
+    let mirror = path(&from.file("mirror")).to_owned();
+    cli(&["audit", &from.url, "--mirror", &mirror]).ok();
+
+    let mut target = Daemon::stopped(&[], &[]);
+    target.cli(&["restore", path(&from.file("backup"))]).ok();
+    target.restart();
+    target.cli(&["release", "--all", "--mirror", &mirror, "--yes"]).ok();
+    target
+}
+
 #[test]
 fn damage_is_found_and_never_served() {
     let mut daemon = Daemon::start();
@@ -68,7 +81,7 @@ fn a_backup_is_whole_while_the_daemon_publishes_and_revokes() {
         backups.iter().flat_map(|(backup, check)| [backup, check]).for_each(|ran| ran.says(0, "0 problems"));
     });
     assert!(!daemon.file("one/keys.json").exists() && !daemon.file("one/admin.token").exists());
-    daemon.cli(&["backup", "one"]).says(1, "not empty");
+    daemon.cli(&["backup", "."]).says(1, "not empty");
     fs::copy(daemon.data.join("keys.json"), daemon.file("one/keys.json")).unwrap();
     cli(&["serve", "--listen", "127.0.0.1:0", "--data", path(&daemon.file("one"))]).says(1, "is a backup");
 }
@@ -115,6 +128,114 @@ fn a_restore_alone_starts_a_new_log_and_reopens_nothing_by_itself() {
     restored
         .cli(&["restore", path(&daemon.file("backup")), "--keys", path(&daemon.data.join("keys.json"))])
         .says(1, "holds the lock");
+}
+
+#[test]
+fn a_backup_restores_without_the_key_file_and_so_does_the_next() {
+    let daemon = Daemon::start();
+    let first = daemon.publish("law_ask", &question(1));
+    daemon.cli(&["key", "rotate"]).ok();
+    let [second, third] = [2, 3].map(|minutes| daemon.publish("law_ask", &question(minutes)));
+    let old_trust = daemon.trust_file("old.json");
+
+    let restored = restore_without_keys(&daemon);
+    for page in [&first, &second] {
+        restored.verify(page).ok();
+        cli(&["verify", &restored.write("bundle.zip", restored.download(page)), "--trust", &old_trust]).ok();
+    }
+    restored.revoke(&Publication { secret: second.secret.clone(), ..first.clone() }).refused(404, "NOT_FOUND");
+    restored.revoke(&first).ok();
+    restored.revoke(&second).ok();
+    let fourth = restored.publish("law_ask", &question(4));
+
+    let again = restore_without_keys(&restored);
+    for page in [&third, &fourth] {
+        again.verify(page).ok();
+        again.revoke(page).ok();
+    }
+    again.cli(&["check"]).says(0, "0 problems");
+}
+
+#[test]
+fn a_backup_holds_nothing_that_signs_or_withdraws() {
+    let daemon = Daemon::start();
+    daemon.cli(&["key", "rotate"]).ok();
+    let page = daemon.publish("law_ask", &question(1));
+    daemon.cli(&["backup", "backup"]).ok();
+
+    let keys = read_json(daemon.data.join("keys.json"));
+    let key_secrets = keys["keySecrets"].as_object().unwrap().values();
+    let secrets = key_secrets.chain([&keys["secret"], &keys["signingKeys"][0]]).map(text);
+    let mut files = read_tree(&daemon.file("backup"));
+    files.retain(|name, _| !name.starts_with("artifacts"));
+    for secret in secrets.chain([&page.secret["revoke_".len()..]]) {
+        for form in [secret.as_bytes().to_vec(), hex::decode(secret).unwrap()] {
+            assert!(!files.values().any(|file| file.windows(form.len()).any(|part| part == form)));
+        }
+    }
+}
+
+#[test]
+fn a_revoke_reaches_a_backup_that_is_repeated() {
+    let daemon = Daemon::start();
+    let [kept, revoked] = ["Ann Kept", "Bo Revoked"].map(|name| daemon.publish("law_ask", &question_about(name)));
+    daemon.cli(&["backup", "backup"]).ok();
+    assert!(folder_holds(&daemon.file("backup"), "Bo Revoked"));
+    daemon.revoke(&revoked).ok();
+    let added = daemon.publish("law_ask", &question(3));
+
+    assert_eq!(daemon.cli(&["backup", "backup", "--json"]).ok().json()["copied"], 1);
+    assert!(!folder_holds(&daemon.file("backup"), "Bo Revoked"));
+    let restored = restore_without_keys(&daemon);
+    assert_eq!([kept, revoked, added].map(|it| restored.get(&it.page).status), [200, 410, 200]);
+}
+
+#[test]
+fn a_key_that_was_stolen_after_the_backup_stays_compromised_by_any_record_at_hand() {
+    let marks = tempfile::tempdir().unwrap();
+    let mut daemon = Daemon::with(&[], &[("MARKS_DIR", path(marks.path()))]);
+    daemon.publish("law_ask", &question(1));
+    daemon.cli(&["backup", "backup"]).ok();
+    daemon.cli(&["key", "rotate", "--compromised"]).ok();
+    let mirror = path(&daemon.file("mirror")).to_owned();
+    cli(&["audit", &daemon.url, "--mirror", &mirror]);
+    daemon.stop();
+    let backup = daemon.file("backup");
+    let first_key = |restored: &mut Daemon| {
+        restored.restart();
+        restored.get("/keys").ok()["keys"][0]["state"].clone()
+    };
+
+    assert_eq!(first_key(&mut restore(&daemon, &[]).0), "compromised", "by the key file");
+
+    let mut by_mark = Daemon::stopped(&[], &[]);
+    let restore = ["restore", path(&backup), "--data", path(&by_mark.data)];
+    run(answerd().env("ANSWERD_MARKS_DIR", marks.path()).args(restore), "").ok();
+    assert_eq!(first_key(&mut by_mark), "compromised");
+
+    let mut by_mirror = Daemon::stopped(&[], &[]);
+    by_mirror.cli(&["restore", path(&backup)]).ok();
+    assert_eq!(first_key(&mut by_mirror), "retired");
+    by_mirror.cli(&["release", "--all", "--mirror", &mirror, "--yes"]).ok();
+    assert_eq!(first_key(&mut by_mirror), "compromised");
+}
+
+#[test]
+fn a_start_removes_the_private_keys_that_a_killed_rotation_left() {
+    let mut daemon = Daemon::start();
+    let file = daemon.data.join("keys.json");
+    let retired = read_json(&file)["signingKeys"][0].clone();
+    daemon.cli(&["key", "rotate"]).ok();
+    daemon.stop();
+    let mut keys = read_json(&file);
+    keys["signingKeys"].as_array_mut().unwrap().insert(0, retired.clone());
+
+    for left_in in [daemon.data.join("keys.0123456789abcdef.tmp"), file] {
+        fs::write(left_in, keys.to_string()).unwrap();
+        daemon.restart();
+        daemon.stop();
+        assert!(!folder_holds(&daemon.data, text(&retired)));
+    }
 }
 
 #[test]

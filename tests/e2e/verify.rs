@@ -66,6 +66,7 @@ impl Case {
             envelope,
             key: key.verifying_key(),
             proof: proof.to_string(),
+            timestamp: None,
             artifacts: self.bundle.artifacts.clone(),
         }
         .to_zip("")
@@ -197,6 +198,7 @@ fn changing_any_signed_byte_fails() {
     let trust = TrustFile::parse(&std::fs::read(&case.trust).unwrap()).unwrap();
     let verifier = Verifier {
         trust: Some(&trust),
+        vouchers: Default::default(),
         now: Instant::default(),
         site: None,
         with: &case.bundle.artifacts,

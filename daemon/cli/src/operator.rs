@@ -82,6 +82,7 @@ impl Operator {
 
     pub async fn close(self) {
         if let Self::Store(parts) = self {
+            parts.marks.close().await;
             parts.log.store.ledger().close().await;
         }
     }

@@ -6,13 +6,22 @@ use answerd_api::log::{Logged, LoggedArtifact, LoggedEvent, LoggedToken};
 use answerd_api::operator::{CreateToken, ReadLog};
 use answerd_api::{CallerId, text};
 use answerd_document::Digest;
-use answerd_storage::{Change, Event, Events, Guard, InstalledPackage, InstalledPlugin, Result, Store, Token};
+use answerd_storage::{Change, Event, Events, Guard, InstalledPackage, InstalledPlugin, Result, Store, Token, Voucher};
 use tokio::sync::RwLock;
 
 use crate::clock::Clock;
 
 /// Replicas' clocks may differ by this much without a warning.
 const HARMLESS_LEAD: Duration = Duration::from_secs(60);
+
+/// What to do with a store that has lost its latest events.
+pub const AFTER_ROLLBACK: &str = "serving it could reopen revoked pages and fork the log. Go back to the complete \
+    store if it exists. If not, run `answerd backup` into a new folder, and `answerd restore` that into an empty store";
+
+/// A record outside the store knows a longer log, or another one. The text says which record, and what it knows.
+#[derive(Debug, thiserror::Error)]
+#[error("this store has been rolled back, or is an old copy: {0}. It is not served, since {AFTER_ROLLBACK}")]
+pub struct RolledBack(pub String);
 
 pub struct EventLog {
     pub store: Store,
@@ -144,5 +153,9 @@ fn shown(change: Change) -> Logged {
             Logged::Corrected { id, public_id, options, key, supersedes }
         }
         Change::Renewed { id, options, key, .. } => Logged::Renewed { id, options, key },
+        Change::Vouched { by: Voucher::Witnesses, checkpoint } => Logged::Witnessed { tree_size: checkpoint.size },
+        Change::Vouched { checkpoint, .. } => Logged::Timestamped { tree_size: checkpoint.size },
+        Change::SecretReplaced { .. } => Logged::SecretReplaced {},
+        Change::RevokeSecretKept { id, .. } => Logged::RevokeSecretKept { id },
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use answerd_api::Error;
 use answerd_document::archive::{Archive, is_clutter};
 use answerd_document::json;
+use answerd_document::tlog::Policy;
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
@@ -32,6 +33,10 @@ pub fn text(path: &Path) -> Result<String> {
 pub fn json(path: &Path) -> Result<Value> {
     let text = text(path)?;
     json::parse(text.as_bytes(), json::MAX_DEPTH).with_context(|| format!("{} is not valid JSON", path.display()))
+}
+
+pub fn policy(path: &Path) -> Result<Policy> {
+    Policy::parse(&bytes(path, Policy::MAX_BYTES)?).with_context(|| path.display().to_string())
 }
 
 /// Reads a folder, an archive, or a single file.

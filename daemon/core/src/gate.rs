@@ -89,7 +89,13 @@ impl Gate {
     }
 
     pub fn admit<A: Action>(&self, identity: &Identity, action: A) -> Result<Permit<A>> {
-        let Some(scope) = action.scope() else { return Ok(self.permit(action, None, self.budget.share())) };
+        let Some(scope) = action.scope() else {
+            return match identity {
+                // It would wait for the same store a second time.
+                Err(failure) if failure.code == Code::StorageUnavailable => Err(failure.clone()),
+                _ => Ok(self.permit(action, None, self.budget.share())),
+            };
+        };
         let caller = identity.as_ref().map_err(Error::clone)?;
         self.check(caller, &action)?;
 

@@ -20,16 +20,18 @@ pub mod tasks;
 pub mod event_log;
 pub mod files;
 
-// Settings, and keys.
+// Settings, keys, and how far the log has come.
 pub mod file_arguments;
 pub mod keyring;
+pub mod marks;
 pub mod settings;
 
-// Who may call, and what can be asked.
+// Who may call, what can be asked, and what keeps the log safe.
 pub mod catalog;
 pub mod gate;
 pub mod journal;
 pub mod recovery;
+pub mod vouching;
 
 // Computing, and the operator's registers.
 pub mod engine;

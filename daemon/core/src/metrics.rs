@@ -1,4 +1,4 @@
-//! Prometheus metrics. Labels are route templates and tool names, never anything that a caller chose.
+//! Prometheus metrics. Labels are route templates and the names of tools and witnesses, never anything that a caller chose.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -15,6 +15,9 @@ pub struct Metrics {
     requests: Family<RequestLabels, Counter>,
     calls: Family<[(&'static str, String); 2], Counter>,
     seconds: Family<[(&'static str, String); 1], Histogram>,
+    vouching_failures: Family<[(&'static str, String); 1], Counter>,
+    pub leaves_unwitnessed: Gauge,
+    pub leaves_untimestamped: Gauge,
     pub connections_refused: Counter,
     pub connections_evicted: Counter,
     journal_dropped: Counter,
@@ -51,6 +54,11 @@ impl Metrics {
         self.seconds.get_or_create(&[("tool", tool.to_owned())]).observe(duration.as_secs_f64());
     }
 
+    /// `service` is a witness's name in the policy's key, or `timestamp`.
+    pub fn vouching_failure(&self, service: &str) {
+        self.vouching_failures.get_or_create(&[("service", service.replace(['"', '\\'], ""))]).inc();
+    }
+
     /// As OpenMetrics text.
     pub fn render(&self, readings: Readings) -> String {
         self.journal_dropped.inner().store(readings.journal_dropped, Ordering::Relaxed);
@@ -82,6 +90,13 @@ impl Default for Metrics {
             seconds,
             requests: add(&mut registry, "http_requests", "Requests by route and status"),
             calls: add(&mut registry, "calls", "Tool calls by outcome"),
+            vouching_failures: add(
+                &mut registry,
+                "vouching_failures",
+                "Failed requests to witnesses and for timestamps",
+            ),
+            leaves_unwitnessed: add(&mut registry, "leaves_unwitnessed", "Leaves that wait for the policy's witnesses"),
+            leaves_untimestamped: add(&mut registry, "leaves_untimestamped", "Leaves that wait for a timestamp"),
             connections_refused: add(&mut registry, "connections_refused", "Connections for which there was no room"),
             connections_evicted: add(&mut registry, "connections_evicted", "Idle connections that gave way"),
             journal_dropped: add(&mut registry, "journal_dropped", "Records that standard error was too slow to take"),

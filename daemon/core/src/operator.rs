@@ -5,7 +5,7 @@ use std::sync::Arc;
 use answerd_api::operator::{
     Approve, Command, CreateToken, CreatedToken, Deny, Install, Installed, Kind, ListInstalled, ListKeys, ListTokens,
     ListWaiting, MarkCompromised, Operation, ReadLog, Release, Remove, ReplaceToken, RevokeToken, RevokedToken,
-    RotateKey, StageKey, TakeDown,
+    RotateKey, ShowWitnessKey, StageKey, TakeDown,
 };
 use answerd_api::{CallerId, Code, Error, Result, Scope};
 
@@ -69,6 +69,7 @@ impl Operator {
             Command::List(list) => reply::<ListInstalled>(installer.list(list.kind).await?),
             Command::Remove(remove) => reply::<Remove>(installer.remove(by, remove).await?),
             Command::KeyList(_) => reply::<ListKeys>(keyring.trust_file().await?),
+            Command::KeyWitness(_) => reply::<ShowWitnessKey>(keyring.witness_key().await?),
             Command::KeyStage(_) => reply::<StageKey>(keyring.stage().await?),
             Command::KeyRotate(rotate) => reply::<RotateKey>(keyring.rotate(by, rotate).await?),
             Command::KeyCompromised(mark) => reply::<MarkCompromised>(keyring.mark_compromised(by, mark).await?),

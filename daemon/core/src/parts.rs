@@ -14,6 +14,7 @@ use crate::gate::Gate;
 use crate::installer::{Catalogs, Installer};
 use crate::journal::Journal;
 use crate::keyring::Keyring;
+use crate::marks::Marks;
 use crate::metrics::Metrics;
 use crate::operator::Operator;
 use crate::publications::Publications;
@@ -21,6 +22,7 @@ use crate::sessions::Sessions;
 use crate::settings::Settings;
 use crate::tokens::Tokens;
 use crate::tools::Tools;
+use crate::vouching::{self, Vouching};
 
 /// It only holds them. Each part is given the others that it needs, and none is given this.
 pub struct Parts {
@@ -31,7 +33,9 @@ pub struct Parts {
     pub budgets: Budgets,
     pub metrics: Arc<Metrics>,
     pub journal: Arc<Journal>,
+    pub marks: Marks,
     pub keyring: Arc<Keyring>,
+    pub vouching: Vouching,
     pub gate: Arc<Gate>,
     pub tokens: Arc<Tokens>,
     pub sessions: Sessions,
@@ -56,9 +60,14 @@ impl Parts {
         Disk::default().create_folder(&data).with_context(|| format!("cannot create {}", data.display()))?;
 
         let log = Arc::new(EventLog::new(store, clock));
+        let marks = Marks { log: log.clone(), folder: settings.marks_dir() };
+        marks.check().await??;
+        let policy = settings.witness_policy()?.map(Arc::new);
         let keyring = Arc::new(Keyring::open(log.clone(), settings.keys_file()?, &base_url).await?);
         let budgets = Budgets::new(settings.limits.working_memory.0);
         let metrics = Arc::<Metrics>::default();
+        let ground = vouching::Ground { log: log.clone(), keyring: keyring.clone(), metrics: metrics.clone() };
+        let vouching = Vouching::new(&settings, policy.clone(), &ground)?;
         let journal = Arc::new(Journal::new(settings.journal, std::io::stderr(), metrics.clone(), log.clock.clone()));
         let gate = Arc::new(Gate::new(settings.clone(), log.clone(), budgets.calls.clone()));
         let tokens = Arc::new(Tokens::new(&settings, log.clone())?);
@@ -74,6 +83,7 @@ impl Parts {
             log.clone(),
             keyring.clone(),
             budgets.readers.clone(),
+            policy,
         ));
 
         let tools = Arc::new(Tools {
@@ -98,7 +108,9 @@ impl Parts {
             budgets,
             metrics,
             journal,
+            marks,
             keyring,
+            vouching,
             gate,
             tokens,
             sessions,

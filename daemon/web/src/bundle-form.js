@@ -1,6 +1,8 @@
-// The form of /verify and of the offline file: a bundle, an address, and keys.
+// The form of /verify and of the offline file: a bundle, an address, keys and a witness policy.
 
 import { readAddress } from "../../../sdk/web/src/address.js";
+import { messageOf } from "../../../sdk/web/src/formats/invalid.js";
+import { Policy } from "../../../sdk/web/src/formats/policy.js";
 import { readTrust } from "../../../sdk/web/src/formats/trust.js";
 import { toDom } from "../../../sdk/web/src/render/element.js";
 import { Site } from "../../../sdk/web/src/site.js";
@@ -26,6 +28,8 @@ class BundleForm {
   #bundle = [];
   /** @type {PickedFile | null} */
   #trust = null;
+  /** @type {PickedFile | null} */
+  #policy = null;
   /** The address as it was last submitted. Nothing is asked of a site while it is only typed. */
   #address = "";
   #printedAddress = node("p.print-only", {});
@@ -33,6 +37,8 @@ class BundleForm {
   #forgetBundle = button("button.quiet", "verifier.forget", () => this.#update({ bundle: [] }));
   #trustNote = node("span.aside", {});
   #forgetTrust = button("button.quiet", "verifier.forget", () => this.#update({ trust: null }));
+  #policyNote = node("span.aside", {});
+  #forgetPolicy = button("button.quiet", "verifier.forget", () => this.#update({ policy: null }));
 
   /**
    * @param {Checker} checker
@@ -64,8 +70,19 @@ class BundleForm {
 
     const pickTrust = picker("verifier.pickTrust", { name: "trust" }, (files) => this.#takeTrust(files));
     const trustControls = node("p.controls", {}, pickTrust, this.#trustNote, this.#forgetTrust);
+    const pickPolicy = picker("verifier.pickPolicy", { name: "policy" }, ([policy]) => this.#update({ policy }));
+    const policyControls = node("p.controls", {}, pickPolicy, this.#policyNote, this.#forgetPolicy);
     const { status, suppliedPanel, details } = this.checker;
-    return [zone, this.#addressForm(), trustControls, this.#printedAddress, status, suppliedPanel, details];
+    return [
+      zone,
+      this.#addressForm(),
+      trustControls,
+      policyControls,
+      this.#printedAddress,
+      status,
+      suppliedPanel,
+      details,
+    ];
   }
 
   #addressForm() {
@@ -86,7 +103,8 @@ class BundleForm {
    * @param {PickedFile[]} files
    */
   async #take(files) {
-    const { bundle, trust, others } = await sortFiles(files);
+    const { bundle, trust, policy, others } = await sortFiles(files);
+    this.#policy = policy ?? this.#policy;
     if (bundle.length > 0) {
       this.checker.supply(others);
       this.#update({ bundle, trust: trust ?? this.#trust });
@@ -104,10 +122,11 @@ class BundleForm {
     this.#update(bundle.length > 0 ? { bundle } : { trust: files[0] });
   }
 
-  /** @param {{ bundle?: PickedFile[], trust?: PickedFile | null, address?: string }} change */
-  #update({ bundle = this.#bundle, trust = this.#trust, address = this.#address }) {
+  /** @param {{ bundle?: PickedFile[], trust?: PickedFile | null, policy?: PickedFile | null, address?: string }} change */
+  #update({ bundle = this.#bundle, trust = this.#trust, policy = this.#policy, address = this.#address }) {
     this.#bundle = bundle;
     this.#trust = trust;
+    this.#policy = policy;
     this.#address = address;
 
     this.#forgetBundle.hidden = bundle.length === 0;
@@ -116,6 +135,12 @@ class BundleForm {
     this.#forgetTrust.hidden = !trust;
     const without = words.say(this.base ? "verifier.trustsSite" : "verifier.trustsNobody");
     this.#trustNote.replaceChildren(toDom(trust ? words.say("verifier.trustsFile", { name: trust.path }) : without));
+
+    this.#forgetPolicy.hidden = !policy;
+    const aboutPolicy = policy
+      ? words.say("verifier.usesPolicy", { name: policy.path })
+      : words.say("verifier.noPolicy");
+    this.#policyNote.replaceChildren(toDom(aboutPolicy));
 
     this.#printedAddress.replaceChildren();
     const hasAnswer = bundle.length > 0 || address !== "";
@@ -135,12 +160,13 @@ class BundleForm {
       this.#printedAddress.replaceChildren(toDom(words.say("verifier.askedAt", { url })));
     }
     const trust = await this.#readTrust();
+    const policy = await this.#readPolicy();
     if (bundle.length === 0) {
       if (!given?.publicId) throw new Unusable("address.none");
-      return verifyPage({ ...verifier, trust, site: given });
+      return verifyPage({ ...verifier, trust, policy, site: given });
     }
     const own = this.base ? new Site(this.base, null, { signal }) : null;
-    return verifyBundle(asSource(bundle), { ...verifier, trust, site: given ?? own, siteIsAGuess: !given });
+    return verifyBundle(asSource(bundle), { ...verifier, trust, policy, site: given ?? own, siteIsAGuess: !given });
   }
 
   /** @param {AbortSignal} signal */
@@ -151,6 +177,14 @@ class BundleForm {
     const site = address.site ?? this.base;
     if (!site) throw new Unusable("address.none");
     return new Site(site, address.publicId, { signal });
+  }
+
+  async #readPolicy() {
+    const file = this.#policy;
+    if (!file) return null;
+    return Policy.read(file.content).catch((error) => {
+      throw new Unusable("verifier.badPolicy", { name: file.path, problem: messageOf(error) });
+    });
   }
 
   async #readTrust() {

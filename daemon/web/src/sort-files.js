@@ -2,6 +2,7 @@
 
 import { Found } from "../../../sdk/web/src/findings.js";
 import { findBundle, rootsAmong } from "../../../sdk/web/src/formats/bundle.js";
+import { Policy } from "../../../sdk/web/src/formats/policy.js";
 
 /** @import { PickedFile } from "../../../sdk/web/src/types.js" */
 
@@ -9,16 +10,18 @@ import { findBundle, rootsAmong } from "../../../sdk/web/src/formats/bundle.js";
  * @typedef {object} Sorted
  * @property {PickedFile[]} bundle The files of what is a bundle, or a broken one, or several.
  * @property {PickedFile | null} trust
+ * @property {PickedFile | null} policy
  * @property {PickedFile[]} others
  */
 
 /**
- * Keys count only as a file of their own. Those in a folder or among a bundle's parts came from whoever sent it.
+ * Keys and a policy count only as a file of their own. Those in a folder or among a bundle's parts came from whoever sent it.
  * @param {PickedFile[]} files
  * @returns {Promise<Sorted>}
  */
 export async function sortFiles(files) {
-  if (rootsAmong(files.map(({ path }) => path)).includes("")) return { bundle: files, trust: null, others: [] };
+  if (rootsAmong(files.map(({ path }) => path)).includes(""))
+    return { bundle: files, trust: null, policy: null, others: [] };
 
   /** @type {Map<string, PickedFile[]>} Each loose file, and each folder. */
   const groups = new Map();
@@ -29,10 +32,11 @@ export async function sortFiles(files) {
   }
 
   /** @type {Sorted} */
-  const sorted = { bundle: [], trust: null, others: [] };
+  const sorted = { bundle: [], trust: null, policy: null, others: [] };
   for (const group of groups.values()) {
     const instead = await whyNoBundle(group);
     if (instead?.key === "trustFile" && !sorted.trust) sorted.trust = group[0];
+    else if (!sorted.policy && (await isPolicy(group))) sorted.policy = group[0];
     else if (instead?.key === "severalBundles" || instead?.conclusion !== "notBundle")
       sorted.bundle = sorted.bundle.concat(group);
     else sorted.others = sorted.others.concat(group);
@@ -59,4 +63,10 @@ async function whyNoBundle(files) {
   } catch (error) {
     return error instanceof Found ? error.finding : null;
   }
+}
+
+/** @param {PickedFile[]} files */
+async function isPolicy(files) {
+  const source = asSource(files);
+  return !Array.isArray(source) && Policy.read(source).then(Boolean, () => false);
 }

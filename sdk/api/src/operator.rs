@@ -50,6 +50,7 @@ commands! {
     List(ListInstalled) => Vec<Installed>,
     Remove(Remove) => Removed,
     KeyList(ListKeys) => TrustFile,
+    KeyWitness(ShowWitnessKey) => WitnessKey,
     KeyStage(StageKey) => StagedKey,
     KeyRotate(RotateKey) => RotatedKey,
     KeyCompromised(MarkCompromised) => CompromisedKey,
@@ -315,6 +316,18 @@ pub struct Removed {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListKeys {}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShowWitnessKey {}
+
+/// What a witness must know of the log. A rotation changes the key only after a compromise.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WitnessKey {
+    pub origin: String,
+    pub verifier_key: String,
+}
 
 /// Adds the next key to the key file without using it, so that the file can reach every replica first.
 #[derive(Debug, Serialize, Deserialize)]

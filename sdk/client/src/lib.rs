@@ -7,8 +7,11 @@
 pub mod audit;
 mod client;
 mod download;
+mod outside;
+pub mod timestamp;
 mod transport;
 mod verify;
+pub mod witness;
 
 pub use answerd_api as api;
 pub use client::Client;

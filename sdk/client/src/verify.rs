@@ -3,12 +3,14 @@
 use std::time::SystemTime;
 
 use answerd_api::{Code, Error, Result, random};
-use answerd_document::verify::{self, Replay, Reply, Report, Site, Web};
+use answerd_document::tlog::Policy;
+use answerd_document::verify::{self, Replay, Reply, Report, Site, Vouchers, Web};
 use answerd_document::{Address, Artifacts, Bundle, Instant, TrustFile, released};
 use reqwest::StatusCode;
 use tokio::runtime::Runtime;
 use tokio::time::{Instant as Deadline, timeout_at};
 
+use crate::timestamp::Roots;
 use crate::transport::{Transport, redirect_of, root_cause};
 
 /// What a reader brings to a check. Checking blocks, so async code calls it through `spawn_blocking`.
@@ -17,6 +19,10 @@ use crate::transport::{Transport, redirect_of, root_cause};
 pub struct Verifier<'a> {
     /// The reader's own keys. Without them, the site's are trusted.
     pub trust: Option<TrustFile>,
+    /// The witnesses that must have cosigned it.
+    pub policy: Option<Policy>,
+    /// With them, it must have a timestamp that one of them vouches for.
+    pub timestamp_roots: Option<Roots>,
     /// Plugins and package files that a bundle may not carry.
     pub with: Artifacts,
     /// The largest `answer.json` to read, in bytes.
@@ -29,7 +35,15 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     pub fn new(sandbox: &'a dyn Replay) -> Self {
         let clock = || SystemTime::now().into();
-        Self { trust: None, with: Artifacts::default(), answer_limit: Bundle::ANSWER_LIMIT, clock, sandbox }
+        Self {
+            trust: None,
+            policy: None,
+            timestamp_roots: None,
+            with: Artifacts::default(),
+            answer_limit: Bundle::ANSWER_LIMIT,
+            clock,
+            sandbox,
+        }
     }
 
     /// Downloads a page's bundle, and verifies it. The address may be as people paste it.
@@ -58,6 +72,10 @@ impl<'a> Verifier<'a> {
     fn checks<'b>(&'b self, site: Option<Site<'b>>) -> verify::Verifier<'b> {
         verify::Verifier {
             trust: self.trust.as_ref(),
+            vouchers: Vouchers {
+                policy: self.policy.as_ref(),
+                timestamps: self.timestamp_roots.as_ref().map(|roots| roots as _),
+            },
             now: (self.clock)(),
             site,
             with: &self.with,

@@ -1,6 +1,6 @@
 //! A report as elements and as JSON.
 
-use answerd_document::verify::{Conclusion, Finding, Outcome, Report, Shown};
+use answerd_document::verify::{Conclusion, Finding, Found, Outcome, Report, Shown};
 use answerd_document::{Code, Digest, Document, Instant, json};
 use serde::Serialize;
 
@@ -32,6 +32,7 @@ pub struct ReportJson<'a> {
     logged: Worded<'a>,
     re_executed: Worded<'a>,
     standing: Worded<'a>,
+    dating: Vec<Worded<'a>>,
     checked_at: Instant,
     keys_from: Option<&'a str>,
     unmatched: &'a [String],
@@ -91,6 +92,7 @@ pub fn to_json<'a>(report: &'a Report, words: &'a Words) -> ReportJson<'a> {
         logged: worded(&findings.logged),
         re_executed: worded(&findings.re_executed),
         standing: worded(&findings.standing),
+        dating: report.dating().iter().map(worded).collect(),
         checked_at: report.checked_at(),
         keys_from: report.keys_from(),
         unmatched: report.unmatched(),
@@ -143,6 +145,7 @@ fn conclusion(report: &Report, words: &Words) -> Element {
         .attribute("data-conclusion", name_of(&report.conclusion()))
         .child(element("p.headline").child(headline(report, words)))
         .child(element("p").children(reason))
+        .children(report.dating().iter().filter(|it| is_warning(it)).map(|it| dated(it, words)))
         .children(unmatched.map(|parts| element("p").children(parts)))
         .child(element("p.next").child(next_step(report, words)))
         .children(trusts.map(|parts| element("p").children(parts)))
@@ -189,10 +192,23 @@ fn shown_document(shown: Shown, report: &Report, words: &Words) -> Element {
         ],
     );
     let title = element("p.kicker").child(words.text(title));
+    let dating = report.dating().iter().filter(|it| !is_warning(it));
+    let cause = |it: &Finding| it.cause.as_deref().map(|cause| element("p.cause").attribute("lang", "en").child(cause));
+    let dating = dating.flat_map(|it| [dated(it, words)].into_iter().chain(cause(it)));
     element("div.shown")
-        .child(element("div.signature").child(title).child(element("p").children(signer)))
+        .child(element("div.signature").child(title).child(element("p").children(signer)).children(dating))
         .child(document)
         .child(not_proved(words))
+}
+
+fn dated(finding: &Finding, words: &Words) -> Element {
+    let keyed = Keyed::from(finding);
+    element("p").attribute("data-dating", &keyed.key).children(keyed.with(|key, values| words.phrase(key, values)))
+}
+
+/// It stands by the headline, where nobody misses it.
+fn is_warning(finding: &Finding) -> bool {
+    matches!(finding.found, Found::DatedEarlier { .. } | Found::DatedLater { .. })
 }
 
 fn next_step<'a>(report: &Report, words: &'a Words) -> &'a str {

@@ -18,6 +18,15 @@ export const EXIT_CODES = {
 
 /** @typedef {keyof typeof EXIT_CODES} Conclusion */
 
+/** These establish nothing, and take nothing from the conclusion. */
+const REMARKS = /** @type {const} */ ([
+  "witnessesUnchecked",
+  "timestampUnchecked",
+  "publishersWord",
+  "datedEarlier",
+  "datedLater",
+]);
+
 /** The findings that lead to each conclusion. */
 const LEADING_TO = /** @type {const} */ ({
   false: [
@@ -62,9 +71,23 @@ const LEADING_TO = /** @type {const} */ ({
     "statusUntrusted",
     "statusWrong",
     "withheld",
+    "notWitnessed",
+    "tooFewWitnesses",
+    "otherLog",
   ],
   genuine: ["notAsked", "notAskedUntil"],
-  stands: ["intact", "signed", "signedRetired", "logged", "replayedOne", "replayedAll", "stands", "standsUntil"],
+  stands: [
+    "intact",
+    "signed",
+    "signedRetired",
+    "logged",
+    "replayedOne",
+    "replayedAll",
+    "stands",
+    "standsUntil",
+    "witnessed",
+    ...REMARKS,
+  ],
 });
 
 /** @typedef {(typeof LEADING_TO)[Conclusion][number]} FindingKey */
@@ -97,7 +120,7 @@ const OUTCOMES = { stands: "ok", false: "failed", closed: "closed" };
 export function finding(key, values, cause) {
   const conclusion = /** @type {Conclusion} */ (CONCLUSIONS.get(key));
   return {
-    outcome: OUTCOMES[conclusion] ?? "unknown",
+    outcome: (!REMARKS.some((remark) => remark === key) && OUTCOMES[conclusion]) || "unknown",
     conclusion,
     key,
     ...(values && { values }),

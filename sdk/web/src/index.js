@@ -3,6 +3,7 @@
 import { spawn } from "#spawn";
 import released from "../released.json" with { type: "json" };
 import { readAddress } from "./address.js";
+import { Policy } from "./formats/policy.js";
 import { readTrust } from "./formats/trust.js";
 import { replayIn } from "./host/runner.js";
 import { Words } from "./render/words.js";
@@ -22,6 +23,7 @@ export { toText } from "./render/text.js";
  * @property {Blob | PickedFile[]} [bundle] A zip, or the files of a folder.
  * @property {string} [address] A page's address. Beside a bundle, the address of the publisher's site is enough.
  * @property {Blob} [trust] A copy of the publisher's `/keys`. Without it, the keys at `address` are trusted.
+ * @property {Blob} [policy] A C2SP tlog-policy, whose witnesses must have cosigned it.
  * @property {PickedFile[]} [files] Plugins and package files that the bundle does not carry.
  */
 
@@ -34,16 +36,17 @@ export { toText } from "./render/text.js";
  */
 
 /**
- * Makes the five checks. It throws only when the address, the trust file or one of `files` cannot be used.
+ * Makes the five checks. It throws only when the address, the trust file, the policy or one of `files` cannot be used.
  * @param {Evidence} evidence
  * @param {Options} [options]
  */
-export async function verify({ bundle, address, trust, files = [] }, { now = new Date(), ...options } = {}) {
+export async function verify({ bundle, address, trust, policy, files = [] }, { now = new Date(), ...options } = {}) {
   const supplied = new Supplied();
   for (const file of files) await supplied.add(file);
   const site = address === undefined ? null : siteAt(address, options);
   const verifier = {
     trust: trust ? await readTrust(trust) : null,
+    policy: policy ? await Policy.read(policy) : null,
     site,
     supplied,
     released,

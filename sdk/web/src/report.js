@@ -26,6 +26,7 @@ export const CHECKS = /** @type {const} */ (["intact", "signer", "logged", "reEx
  * @property {number} exitCode
  * @property {Finding} reason The finding that decided the conclusion.
  * @property {Findings} findings
+ * @property {Finding[]} dating Who vouches for its date, or why nobody does.
  * @property {string} checkedAt
  * @property {string | null} keysFrom The site whose keys were trusted, unless the reader brought some.
  * @property {string[]} unmatched The reader's files that the document does not use.
@@ -64,11 +65,12 @@ export class Verified {
 /**
  * @param {Findings} findings
  * @param {string} checkedAt
- * @param {{ signed: Signed, lookalikes: Finding[], keysFrom: string | null, unmatched: string[] }} [opened]
+ * @param {{ signed: Signed, lookalikes: Finding[], dating: Finding[], keysFrom: string | null, unmatched: string[] }} [opened]
  * @returns {Report}
  */
 export function conclude(findings, checkedAt, opened) {
-  const all = [...CHECKS.map((check) => findings[check]), ...(opened?.lookalikes ?? [])];
+  const dating = opened?.dating ?? [];
+  const all = [...CHECKS.map((check) => findings[check]), ...(opened?.lookalikes ?? []), ...dating];
   const telling = all.filter(({ key }) => key !== "notChecked" && key !== "notServed");
   const order = Object.keys(EXIT_CODES);
   const worst = telling.reduce((a, b) => (order.indexOf(b.conclusion) < order.indexOf(a.conclusion) ? b : a));
@@ -81,6 +83,7 @@ export function conclude(findings, checkedAt, opened) {
     exitCode,
     reason: conclusion === "stands" ? findings.standing : worst,
     findings,
+    dating,
     checkedAt,
     keysFrom: opened?.keysFrom ?? null,
     unmatched: opened?.unmatched ?? [],

@@ -1,5 +1,6 @@
 // The five checks, as sdk/document/src/verify makes them.
 
+import { checkDating } from "./dating.js";
 import { Found, finding, findingOf, inPart } from "./findings.js";
 import { readBundle } from "./formats/bundle.js";
 import { digestOf } from "./formats/bytes.js";
@@ -15,6 +16,7 @@ import { conclude, nothingBut } from "./report.js";
 import { checkStanding, gatherKeys, standingOfClosedPage } from "./standing.js";
 
 /** @import { Bundle } from "./formats/bundle.js" */
+/** @import { Policy } from "./formats/policy.js" */
 /** @import { Statement } from "./formats/statement.js" */
 /** @import { Trust } from "./formats/trust.js" */
 /** @import { Replay } from "./host/runner.js" */
@@ -28,6 +30,7 @@ import { checkStanding, gatherKeys, standingOfClosedPage } from "./standing.js";
  * What the verifier brings to a bundle.
  * @typedef {object} Verifier
  * @property {Trust | null} trust The reader's own keys. Without them, the site's are trusted.
+ * @property {Policy | null} [policy] The witnesses that must have cosigned it.
  * @property {Site | null} site Whom to ask whether it stands.
  * @property {boolean} [siteIsAGuess] If the site turns out not to be the publisher's, it counts as not asked.
  * @property {Supplied} supplied
@@ -100,6 +103,7 @@ async function check(bundle, verifier, servedAt) {
   return conclude(findings, verifier.now, {
     signed: { document, statement, keyid, code },
     lookalikes: lookalikes.map((it) => lookalikeFinding(it, released)),
+    dating: findings.logged.outcome === "ok" ? await checkDating(bundle, statement, verifier.policy ?? null) : [],
     keysFrom: verifier.trust ? null : (verifier.site?.base ?? null),
     unmatched: supplied.unmatched(document),
   });

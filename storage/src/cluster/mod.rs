@@ -2,6 +2,8 @@
 
 mod bucket;
 mod connect;
+mod database_url;
+mod locks;
 mod postgres;
 mod schema;
 
@@ -9,10 +11,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::maintenance::Source;
 use crate::{Error, Result, Store};
 
-/// How long a caller waits for either service to answer.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a caller waits for either service to answer, so that its own reply comes within 5 seconds.
+const PATIENCE: Duration = Duration::from_secs(4);
 
 /// The bucket's credentials and region come from the usual `AWS_*` variables.
 #[derive(Clone)]
@@ -31,13 +34,31 @@ pub struct Settings {
 
 /// Connects, brings the schema up to date, and refuses a set-up that would break a promise.
 pub async fn open(settings: &Settings) -> Result<Store> {
+    open_for(Purpose::Writing, settings).await
+}
+
+/// Connects to a store that exists, in any schema that this release knows, and leaves that as it is.
+pub async fn open_to_read(settings: &Settings) -> Result<Source> {
+    Ok(Source::from(&open_for(Purpose::Reading, settings).await?))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Reading,
+    Writing,
+}
+
+async fn open_for(purpose: Purpose, settings: &Settings) -> Result<Store> {
     let read = |path: &PathBuf| {
         std::fs::read(path).map_err(|error| Error::Unfit(format!("the CA file {}: {error}", path.display())))
     };
     let authorities = settings.ca_file.as_ref().map(read).transpose()?;
-    let ledger = postgres::Postgres::open(settings, authorities.as_deref()).await?;
+    let ledger = postgres::Postgres::open(purpose, settings, authorities.as_deref()).await?;
     let bucket = bucket::Bucket::open(settings, authorities.as_deref())?;
     let (id, is_empty) = ledger.identity().await?;
-    bucket.claim(&id, is_empty).await?;
+    bucket.check_owner(&id, is_empty).await?;
+    if purpose == Purpose::Writing {
+        bucket.claim(&id).await?;
+    }
     Ok(Store::new(Arc::new(ledger), Arc::new(bucket)))
 }

@@ -46,6 +46,20 @@ impl Disk {
         renamed
     }
 
+    /// Removes what a [`replace`](Self::replace) of this file has left when it was killed.
+    pub fn remove_leftovers(&self, path: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(parent(path))? {
+            let other = path.with_file_name(entry?.file_name());
+            let stem = other.with_extension("");
+            let is_random =
+                stem.extension().is_some_and(|it| it.len() == 16 && hex::decode(it.as_encoded_bytes()).is_ok());
+            if other.extension().is_some_and(|it| it == "tmp") && is_random && stem.file_stem() == path.file_stem() {
+                self.remove(&other)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives a file another name in its folder, durably.
     pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         self.step(Step::Change(to), || fs::rename(from, to))?;

@@ -7,6 +7,8 @@ use std::time::SystemTime;
 
 use answerd_document::Digest;
 use async_trait::async_trait;
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt};
 
 use super::disk::absent_as_none;
 use super::{Disk, blocking};
@@ -77,18 +79,26 @@ impl Blobs for Files {
         .await
     }
 
-    async fn list(&self, folder: &'static str) -> Result<Vec<(Blob, SystemTime)>> {
-        let folder = self.folder.join(folder);
-        blocking(move || {
-            let mut found = Vec::new();
-            for entry in absent_as_none(fs::read_dir(folder))?.into_iter().flatten() {
-                let entry = entry?;
-                let blob = entry.file_name().to_str().and_then(Blob::from_name);
-                let written = absent_as_none(entry.metadata().and_then(|metadata| metadata.modified()))?;
-                found.extend(blob.zip(written));
-            }
-            Ok(found)
-        })
-        .await
+    fn list(&self, folder: &'static str) -> BoxStream<'static, Result<(Blob, SystemTime)>> {
+        let entries = match absent_as_none(fs::read_dir(self.folder.join(folder))) {
+            Ok(entries) => entries,
+            Err(error) => return stream::iter([Err(error.into())]).boxed(),
+        };
+        let pages = stream::try_unfold(entries, |entries| blocking(move || entries.map(next_page).transpose()));
+        pages.map_ok(|page| stream::iter(page.into_iter().map(Ok))).try_flatten().boxed()
     }
+}
+
+type Page = Vec<(Blob, SystemTime)>;
+
+/// Also gives the entries that are left, unless there are none.
+fn next_page(mut entries: fs::ReadDir) -> Result<(Page, Option<fs::ReadDir>)> {
+    let mut page = Page::new();
+    while page.len() < 1024 {
+        let Some(entry) = entries.next().transpose()? else { return Ok((page, None)) };
+        let blob = entry.file_name().to_str().and_then(Blob::from_name);
+        let written = absent_as_none(entry.metadata().and_then(|metadata| metadata.modified()))?;
+        page.extend(blob.zip(written));
+    }
+    Ok((page, Some(entries)))
 }

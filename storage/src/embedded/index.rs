@@ -77,17 +77,26 @@ impl Index {
     }
 
     pub fn scan(&self, keys: Range<Key>, limit: usize) -> Result<Vec<Row>> {
+        self.rows(keys).take(limit).collect()
+    }
+
+    pub fn rows(&self, keys: Range<Key>) -> Box<dyn Iterator<Item = Result<Row>> + Send + '_> {
         match self {
-            Self::Sled(db) => db
-                .range(keys)
-                .take(limit)
-                .map(|row| Ok(row.map(|(key, value)| (key.to_vec(), value.to_vec()))?))
-                .collect(),
-            Self::Memory(rows) => {
-                Ok(rows.range(keys).take(limit).map(|(key, value)| (key.clone(), value.clone())).collect())
+            Self::Sled(db) => {
+                Box::new(db.range(keys).map(|row| Ok(row.map(|(key, value)| (key.to_vec(), value.to_vec()))?)))
             }
-            Self::Stale => Err(stale()),
+            Self::Memory(rows) => Box::new(rows.range(keys).map(|(key, value)| Ok((key.clone(), value.clone())))),
+            Self::Stale => Box::new([Err(stale())].into_iter()),
         }
+    }
+
+    /// The same rows, in sled.
+    pub fn moved_to(&self, folder: &Path) -> Result<Self> {
+        let mut moved = Self::Sled(open_sled(folder)?);
+        moved.write(
+            self.rows(rows::every()).map(|row| row.map(|(key, value)| (key, Some(value)))).collect::<Result<_>>()?,
+        )?;
+        Ok(moved)
     }
 
     /// Readers are locked out meanwhile, and a failure discards the index, so the writes need no batch of sled's.

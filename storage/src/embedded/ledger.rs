@@ -1,6 +1,5 @@
 //! The log and the index, kept in step.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -13,9 +12,9 @@ use async_trait::async_trait;
 use super::index::{Index, ready};
 use super::log::{Reader, Writer};
 use super::{Disk, INDEX, LOG, blocking};
-use crate::backend::BODIES;
+use crate::backend::{BODIES, Lock};
 use crate::queue::{Offered, Queue, Verdicts};
-use crate::rows::{Key, Row};
+use crate::rows::{self, Key, Row};
 use crate::{Change, Error, Event, Events, Ledger, Result, projection};
 
 /// How long an index stays in memory before the disk is tried again.
@@ -156,10 +155,7 @@ impl State {
 
 /// Withdrawing access must work on a full disk, so these may use the log's reserve.
 fn closes(event: &Event) -> bool {
-    use Change::{Denied, Discarded, Expired, Lapsed, Revoked, SignedOut, TokenRevoked};
-    let closes_document =
-        matches!(event.change, Revoked { .. } | Discarded { .. } | Denied { .. } | Lapsed { .. } | Expired { .. });
-    closes_document || matches!(event.change, TokenRevoked { .. } | SignedOut { .. })
+    event.change.closes().is_some() || matches!(event.change, Change::TokenRevoked { .. } | Change::SignedOut { .. })
 }
 
 fn full() -> Error {
@@ -168,6 +164,14 @@ fn full() -> Error {
 
 fn closed() -> Error {
     Error::Unavailable("the store is closed".into())
+}
+
+/// Only this process has the store open, so it never lapses.
+#[async_trait]
+impl Lock for tokio::sync::OwnedMutexGuard<()> {
+    async fn confirm(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[async_trait]
@@ -206,11 +210,12 @@ impl Ledger for EmbeddedLedger {
         self.read(|index| index.scan(keys.clone(), limit)).await
     }
 
-    async fn dump(&self) -> Result<BTreeMap<Key, Vec<u8>>> {
-        Ok(self.scan(vec![]..vec![u8::MAX], usize::MAX).await?.into_iter().collect())
+    async fn dump(&self, visit: &mut (dyn FnMut(Row) + Send)) -> Result<()> {
+        let index = self.state.index.read().expect("not poisoned");
+        index.rows(rows::every()).try_for_each(|row| row.map(&mut *visit))
     }
 
-    async fn lock_artifacts(&self) -> Result<Box<dyn Send>> {
+    async fn lock_artifacts(&self) -> Result<Box<dyn Lock>> {
         Ok(Box::new(self.artifacts.clone().lock_owned().await))
     }
 

@@ -45,7 +45,11 @@ impl Writer {
         }
         let file = OpenOptions::new().read(true).write(true).open(&path)?;
         let Scan { end, torn } = scan(&file, folder)?;
-        if !mark_path.exists() {
+        require_sign_of_end(&file, folder, end)?;
+        if mark_path.exists() {
+            // A start that was cut short may have left its name unsynced.
+            disk.sync_folder(folder)?;
+        } else {
             disk.replace(&mark_path, &frame::write_mark(Position::START.offset))?;
         }
         let (mark, allocated) = (OpenOptions::new().write(true).open(mark_path)?, file.metadata()?.len());
@@ -155,6 +159,26 @@ fn scan(file: &File, folder: &Path) -> Result<Scan> {
     let torn = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     // Only the mark can show that these bytes were never acknowledged.
     if torn > 0 && mark.is_none() { Err(damaged(folder, end)) } else { Ok(Scan { end, torn }) }
+}
+
+/// A log that was cut short between two frames looks whole. A crash can garble the mark, but it neither shortens it nor
+/// takes away the zeros after the last frame.
+fn require_sign_of_end(file: &File, folder: &Path, end: Position) -> Result<()> {
+    let is_whole = match absent_as_none(fs::read(folder.join(MARK)))? {
+        None => end.events == 0,
+        Some(mark) if frame::read_mark(&mark).is_some() => true,
+        Some(mark) => {
+            mark.len() == frame::write_mark(0).len() && (end.events == 0 || file.metadata()?.len() > end.offset)
+        }
+    };
+    if is_whole {
+        return Ok(());
+    }
+    Err(Error::Damaged(format!(
+        "{} is lost or damaged, so nothing shows that the log is complete. Nothing was changed; run `answerd backup` \
+         into a new folder, and restore that",
+        folder.join(MARK).display()
+    )))
 }
 
 fn read_mark(folder: &Path) -> Result<Option<u64>> {

@@ -3,7 +3,7 @@
 mod disk;
 mod files;
 mod frame;
-mod index;
+pub(crate) mod index;
 mod ledger;
 mod log;
 

@@ -172,6 +172,13 @@ impl<B: Base + Sync> Batch<'_, B> {
                 self.delete(rows::member(rows::HELD, id));
                 self.save(&Record { phase: Phase::Published(publication), ..record });
             }
+            Change::Vouched { by, ref checkpoint } => {
+                let last = self.get(&rows::vouched_size(by)).await?.unwrap_or(1);
+                require((last..=self.head.tree.size()).contains(&checkpoint.size))?;
+                self.put(rows::vouched(by, checkpoint.size), checkpoint);
+                self.put(rows::vouched_size(by), &checkpoint.size);
+            }
+            Change::RevokeSecretKept { id, hash } => self.put(rows::kept_secret(hash), &id),
             _ => {
                 let leaves = self.head.tree.size();
                 let registry = self.registry().await?.clone().after(event, leaves)?;

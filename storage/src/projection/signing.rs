@@ -54,7 +54,7 @@ impl<B: Base + Sync> Batch<'_, B> {
         let leaf = self.leaf_of(&record, earlier.public_id, signing).await?;
 
         self.grow(Leaf { kind: LeafKind::Renew, statement: earlier.statement, time: signing.at });
-        let history = History { original: Some(earlier.original()), correction: None };
+        let history = History { original: Some((earlier.original(), earlier.first_key())), correction: None };
         self.take_statement(record, earlier.public_id, signing, leaf, history);
         Ok(())
     }

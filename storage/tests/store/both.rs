@@ -6,12 +6,12 @@ use answerd_api::{PreparationId, PublicId};
 use answerd_document::Digest;
 use answerd_document::tlog::{LeafKind, ProofPlan, Tree, leaf_hash};
 use answerd_storage::maintenance::{self, Source};
-use answerd_storage::{Cause, Change, End, Error, Guard, Phase, Store, Usage};
+use answerd_storage::{Cause, Change, End, Error, Guard, Phase, Store, Usage, Voucher};
 
 use crate::backend::Backend;
 use crate::fixtures::{
-    CALLER, PLUGIN, PREVIEW_SECONDS, Sample, all_settled, append, assert_sound, check, event, install, log, names_of,
-    package, pins, removal, second, stored_names,
+    CALLER, PLUGIN, PREVIEW_SECONDS, Sample, all_settled, append, assert_sound, captured, check, event, install, log,
+    names_of, package, pins, removal, rows, second, stored_names, vouched,
 };
 
 macro_rules! on_both_back_ends {
@@ -48,6 +48,9 @@ on_both_back_ends! {
     artifacts_are_kept_while_installed_or_pinned,
     a_copy_holds_the_same_log_and_only_open_bodies,
     a_damaged_body_or_artifact_is_never_returned,
+    a_leaf_leads_to_the_earliest_checkpoint_that_covers_it,
+    a_mark_is_reached_only_by_the_same_log,
+    a_log_too_long_for_memory_is_checked_all_the_same,
 }
 
 async fn prepare_publish_and_revoke_survive_reopening(backend: Backend) {
@@ -129,7 +132,7 @@ async fn a_refused_event_leaves_no_trace(backend: Backend) {
     revoked.publish(&store, None).await;
     revoked.revoke(&store).await;
     preview.prepare(&store).await;
-    let before = (log(&store).await, store.ledger().dump().await.unwrap());
+    let before = (log(&store).await, rows(&store).await);
 
     for change in [revoked.prepared(), revoked.published(None), revoked.revoked(), preview.revoked(), new.revoked()] {
         assert!(matches!(append(&store, change.clone()).await, Err(Error::Conflict)), "{change:?}");
@@ -138,7 +141,7 @@ async fn a_refused_event_leaves_no_trace(backend: Backend) {
     let guarded = |token, quota| store.append(event(new.prepared()), Guard { token, quota });
     assert!(matches!(guarded(Some(Digest::of("no token")), None).await, Err(Error::TokenGone)));
     assert!(matches!(guarded(None, Some(both - 1)).await, Err(Error::OverQuota)));
-    assert_eq!((log(&store).await, store.ledger().dump().await.unwrap()), before);
+    assert_eq!((log(&store).await, rows(&store).await), before);
     guarded(None, Some(both)).await.unwrap();
 }
 
@@ -246,13 +249,14 @@ async fn a_copy_holds_the_same_log_and_only_open_bodies(backend: Backend) {
         let findings = maintenance::copy(&source, target).await.unwrap();
         assert_eq!((findings.bodies, findings.artifacts, findings.problems.len()), (2, 3, 0));
         assert_eq!(log(target).await, log(&original).await);
-        assert_eq!(target.ledger().dump().await.unwrap(), original.ledger().dump().await.unwrap());
+        assert_eq!(rows(target).await, rows(&original).await);
         assert_eq!(stored_names(target).await, names_of(&[preview, published]));
         assert!(target.is_copy().await.unwrap());
         assert_sound(target).await;
-        assert!(matches!(maintenance::copy(&source, target).await, Err(Error::Unfit(_))));
+        assert_eq!(maintenance::copy(&source, target).await.unwrap().copied, 0);
     }
     assert!(!original.is_copy().await.unwrap());
+    assert!(matches!(maintenance::copy(&Source::from(&*backup), &original).await, Err(Error::Unfit(_))));
 }
 
 async fn a_damaged_body_or_artifact_is_never_returned(backend: Backend) {
@@ -277,6 +281,71 @@ async fn a_damaged_body_or_artifact_is_never_returned(backend: Backend) {
     assert!(check(&store).await.problems.concat().contains(&plugin.hex()));
     store.put_artifact(PLUGIN).await.unwrap();
     assert_eq!(store.artifact(plugin).await.unwrap(), PLUGIN);
+}
+
+async fn a_leaf_leads_to_the_earliest_checkpoint_that_covers_it(backend: Backend) {
+    let (_place, store) = backend.create().await;
+    install(&store).await;
+    for number in 1..=4 {
+        Sample(number).publish(&store, None).await;
+    }
+    let offered = [1, 3, 2, 5].map(|size| event(vouched(Voucher::Witnesses, size)));
+    assert_eq!(store.append_all(offered).await.unwrap(), [true, true, false, false]);
+
+    for (leaf, size) in [(0, Some(1)), (1, Some(3)), (2, Some(3)), (3, None)] {
+        assert_eq!(store.first_vouched(Voucher::Witnesses, leaf).await.unwrap().map(|it| it.size), size);
+    }
+    assert_eq!(store.last_vouched(Voucher::Witnesses).await.unwrap().unwrap().size, 3);
+    assert_eq!(store.first_vouched(Voucher::TimestampService, 0).await.unwrap(), None);
+}
+
+async fn a_mark_is_reached_only_by_the_same_log(backend: Backend) {
+    let (_place, store) = backend.create().await;
+    let (_other_place, other) = backend.create().await;
+    install(&store).await;
+    install(&other).await;
+    Sample(1).prepare(&store).await;
+    let mark = store.mark().await.unwrap().unwrap();
+
+    assert!(!other.has_reached(&mark).await.unwrap(), "it is shorter");
+    Sample(2).publish(&other, None).await;
+    assert!(!other.has_reached(&mark).await.unwrap(), "it has forked");
+    Sample(2).publish(&store, None).await;
+    assert!(store.has_reached(&mark).await.unwrap());
+}
+
+async fn a_log_too_long_for_memory_is_checked_all_the_same(backend: Backend) {
+    let (_place, store) = backend.create().await;
+    install(&store).await;
+    Sample(1).publish(&store, None).await;
+    for _ in 0..13 {
+        store.append_all(vec![event(captured("law")); 1000]).await.unwrap();
+    }
+    Sample(1).revoke(&store).await;
+    Sample(2).publish(&store, None).await;
+    assert_sound(&store).await;
+
+    store.erase(&[Sample(2).id()]).await.unwrap();
+    assert!(check(&store).await.problems.concat().contains(&Sample(2).id().to_string()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL and S3"]
+async fn a_cluster_searches_only_what_is_in_flight_except_after_an_upgrade() {
+    let (place, store) = Backend::Cluster.create().await;
+    let (open, unlisted) = (Sample(1), Sample(2));
+    install(&store).await;
+    open.publish(&store, None).await;
+    assert_eq!(store.ledger().in_flight().unwrap().list().await.unwrap(), []);
+
+    // As a release that kept no list would have left it.
+    Source::from(&*store).blobs.put_body(unlisted.id(), vec![0; 40], unlisted.repeat()).await.unwrap();
+    assert_eq!(store.tidy(all_settled()).await.unwrap(), 0);
+
+    place.execute("DROP TABLE answerd_in_flight; DELETE FROM answerd_migrations WHERE version = 2").await;
+    let store = place.reopen(store).await;
+    assert_eq!(store.tidy(all_settled()).await.unwrap(), 2);
+    assert_eq!(stored_names(&store).await, names_of(&[open]));
 }
 
 async fn due(store: &Store, now: u64, limit: usize) -> Vec<PreparationId> {

@@ -8,7 +8,7 @@ use answerd_storage::{Error, Event, Store};
 use tempfile::TempDir;
 
 use crate::disk_model::quick_disk;
-use crate::fixtures::{Sample, append, assert_sound, captured, event, install, installation, log};
+use crate::fixtures::{Sample, append, assert_sound, captured, event, install, installation, log, rows};
 
 #[tokio::test]
 async fn a_last_batch_torn_at_any_length_is_dropped_whole() {
@@ -101,12 +101,12 @@ async fn a_damaged_missing_or_outdated_index_is_rebuilt() {
         let store = open(folder.path());
         Sample(1).revoke(&store).await;
         Sample(2).publish(&store, Some(60)).await;
-        let rows = store.ledger().dump().await.unwrap();
+        let before = rows(&store).await;
         store.ledger().close().await;
         damage(&index);
 
         let store = open(folder.path());
-        assert_eq!(store.ledger().dump().await.unwrap(), rows);
+        assert_eq!(rows(&store).await, before);
         assert_sound(&store).await;
         store.ledger().close().await;
     }

@@ -8,7 +8,10 @@ use answerd_api::log::Pins;
 use answerd_api::{CallerId, Options, PreparationId, PublicId};
 use answerd_document::{Digest, FileList, Instant};
 use answerd_storage::maintenance::{self, Findings, Source};
-use answerd_storage::{Change, Event, Guard, Hex, InstalledPackage, InstalledPlugin, Record, Result, Store};
+use answerd_storage::{
+    Change, Event, Guard, Hex, InstalledPackage, InstalledPlugin, Record, Result, Store, Vouched, Voucher,
+};
+use futures_util::TryStreamExt;
 
 pub const CALLER: CallerId = CallerId([7; 16]);
 pub const PLUGIN: &[u8] = b"the bytes of a plugin";
@@ -147,6 +150,10 @@ pub fn captured(producer: &str) -> Change {
     Change::Captured { caller: CALLER, producer: producer.into() }
 }
 
+pub fn vouched(by: Voucher, size: u64) -> Change {
+    Change::Vouched { by, checkpoint: Vouched { size, note: format!("a note of {size}"), token: Hex(vec![4; 8]) } }
+}
+
 pub async fn install(store: &Store) {
     store.put_artifact(PLUGIN).await.unwrap();
     store.put_package(&package()).await.unwrap();
@@ -176,6 +183,12 @@ pub async fn log(store: &Store) -> Vec<Event> {
     store.ledger().events(0, usize::MAX).await.unwrap()
 }
 
+pub async fn rows(store: &Store) -> Vec<(Vec<u8>, Vec<u8>)> {
+    let mut rows = Vec::new();
+    store.ledger().dump(&mut |row| rows.push(row)).await.unwrap();
+    rows
+}
+
 pub async fn check(store: &Store) -> Findings {
     maintenance::check(&Source::from(store)).await.unwrap()
 }
@@ -187,8 +200,11 @@ pub async fn assert_sound(store: &Store) {
 
 /// The names of all bodies and pointers that are stored.
 pub async fn stored_names(store: &Store) -> BTreeSet<String> {
-    let source = Source::from(store);
-    source.blobs.list("bodies").await.unwrap().into_iter().map(|(blob, _)| blob.name()).collect()
+    names_in(&Source::from(store)).await
+}
+
+pub async fn names_in(source: &Source) -> BTreeSet<String> {
+    source.blobs.list("bodies").map_ok(|(blob, _)| blob.name()).try_collect().await.unwrap()
 }
 
 pub fn names_of(samples: &[Sample]) -> BTreeSet<String> {

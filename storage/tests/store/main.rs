@@ -2,6 +2,7 @@
 
 mod amendments;
 mod backend;
+mod backups;
 mod both;
 mod checker;
 mod crashes;

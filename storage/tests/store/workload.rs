@@ -4,9 +4,9 @@ use std::path::Path;
 
 use answerd_document::Digest;
 use answerd_storage::embedded::{self, Disk};
-use answerd_storage::{Change, Error, Event, Guard, Result, Store};
+use answerd_storage::{Change, Error, Event, Guard, Result, Store, Voucher};
 
-use crate::fixtures::{PLUGIN, Sample, all_settled, check, installation, package, removal, second};
+use crate::fixtures::{PLUGIN, Sample, all_settled, check, installation, package, removal, second, vouched};
 
 pub const SAMPLES: [Sample; 5] = [Sample(1), Sample(2), Sample(3), Sample(4), Sample(5)];
 
@@ -52,6 +52,10 @@ impl Promises {
         self.append(store, expired.published(Some(1))).await?;
         self.append(store, revoked.renewed(Some(1000))).await?;
         self.append(store, kept.correcting(revoked)).await?;
+        self.append(store, vouched(Voucher::Witnesses, 2)).await?;
+        self.append(store, vouched(Voucher::TimestampService, 3)).await?;
+        self.append(store, Change::SecretReplaced { secret_check: Digest::of("another check") }).await?;
+        self.append(store, Change::RevokeSecretKept { id: kept.id(), hash: Digest::of("a secret") }).await?;
         self.close(store, revoked, revoked.revoked()).await?;
         self.close(store, discarded, Change::Discarded { id: discarded.id() }).await?;
         let [package_removed, _] = removal();

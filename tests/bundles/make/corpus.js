@@ -30,6 +30,7 @@ export async function runCase({ folder, given }, waitForSilence) {
   const evidence = {
     bundle: isFolder ? filesBelow(join(folder, given.bundle)) : given.bundle && blob(given.bundle),
     trust: given.trust && blob(given.trust),
+    policy: given.policy && blob(given.policy),
     files: given.files?.map((path) => ({ path, content: blob(path) })),
     address: given.address,
   };
@@ -61,6 +62,7 @@ function summaryOf(json) {
     exitCode: json.exitCode,
     reason: json.reason.key,
     ...Object.fromEntries(checks),
+    dating: json.dating.map(finding),
     code: json.code.map(({ name, provenance }) => `${name} ${provenance}`),
     shown: json.document ? "verified" : json.unconfirmedDocument ? "unconfirmed" : "nothing",
   };

@@ -6,17 +6,20 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { mock } from "node:test";
 import { publisher } from "./answers.js";
+import dating from "./cases-dating.js";
 import display from "./cases-display.js";
 import files from "./cases-files.js";
 import runs from "./cases-runs.js";
 import trust from "./cases-trust.js";
+import { FAULTY_POLICIES } from "./policies.js";
 import { CASES, runCase } from "./corpus.js";
 
 mock.timers.enable({ apis: ["setTimeout"] });
 rmSync(CASES, { recursive: true, force: true });
 writeFileSync(join(CASES, "../keys.json"), publisher.trustFile());
+writeJson(join(CASES, "../policies.json"), FAULTY_POLICIES);
 
-for (const [name, [expected, inputs]] of [files, trust, runs, display].flatMap(Object.entries)) {
+for (const [name, [expected, inputs]] of [files, trust, runs, display, dating].flatMap(Object.entries)) {
   const folder = join(CASES, name);
   mkdirSync(folder, { recursive: true });
   const given = writeInputs(folder, inputs);
@@ -32,7 +35,7 @@ for (const [name, [expected, inputs]] of [files, trust, runs, display].flatMap(O
 }
 
 /** Gives the `given` of case.json. */
-function writeInputs(folder, { bundle, folder: unpacked, trust, files, site, address, language, existing }) {
+function writeInputs(folder, { bundle, folder: unpacked, trust, policy, files, site, address, language, existing }) {
   const write = (name, content) => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
@@ -43,6 +46,7 @@ function writeInputs(folder, { bundle, folder: unpacked, trust, files, site, add
   return {
     bundle: unpacked ? "folder" : bundle === undefined ? undefined : write("bundle.zip", bundle),
     trust: trust === undefined ? "../../keys.json" : (trust && write("keys.json", trust)) || undefined,
+    policy: policy && write("policy.txt", policy),
     files: files && Object.entries(files).map(([name, content]) => write(name, content)),
     address,
     site: site && Object.fromEntries(Object.entries(site).map(([url, it]) => [url, reply(it)])),

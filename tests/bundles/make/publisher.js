@@ -93,6 +93,25 @@ export class Publisher {
   }
 }
 
+/** One that cosigns whatever it is given, as C2SP tlog-cosignature says. */
+export class Witness {
+  constructor(name) {
+    this.name = name;
+    this.signer = new Publisher(name);
+    this.hint = sha256(`${name}\n\x04`, this.signer.rawKey).subarray(0, 4);
+    this.verifierKey = `${name}+${this.hint.toString("hex")}+${base64(Buffer.of(4), this.signer.rawKey)}`;
+  }
+
+  /** The line to add to a proof. `claimed` is the time that the line states. */
+  cosign(proof, at, claimed = at) {
+    const checkpoint = `${proof.split("\n\n")[1]}\n`;
+    const signature = this.signer.sign(`cosignature/v1\ntime ${Date.parse(at) / 1000}\n${checkpoint}`);
+    const time = Buffer.alloc(8);
+    time.writeBigUInt64BE(BigInt(Date.parse(claimed) / 1000));
+    return `— ${this.name} ${base64(this.hint, time, signature)}\n`;
+  }
+}
+
 export function trustFile(...keys) {
   return JSON.stringify({ origin: keys.at(-1).origin, keys });
 }

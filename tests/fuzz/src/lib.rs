@@ -66,7 +66,8 @@ fn check(bundle: Result<Bundle, verify::Finding>, served: Option<&Served>) -> St
     let trust = TrustFile::parse(KEYS).unwrap();
     let site = served.map(|web| Site { base: "https://site.example", public_id: None, nonce: "0a1b2c", web });
     let with = &Artifacts::default();
-    let verifier = Verifier { trust: Some(&trust), now, site, with, bundled: released(), replay: &Agreeing };
+    let vouchers = Default::default();
+    let verifier = Verifier { trust: Some(&trust), vouchers, now, site, with, bundled: released(), replay: &Agreeing };
     let checked = bundle.map_or_else(|finding| Report::unopened(finding, now), |it| verify::verify(&it, &verifier));
 
     let tree = report::whole(&checked, Words::english());

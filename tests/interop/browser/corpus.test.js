@@ -25,6 +25,7 @@ for (const { name, folder, given, report: expected } of readCases().filter(({ gi
     const page = await open(t, browser, offline[given.language ?? "en"]);
     await choose(page, "bundle", join(folder, given.bundle));
     if (given.trust) await choose(page, "trust", join(folder, given.trust));
+    if (given.policy) await choose(page, "policy", join(folder, given.policy));
     if (given.files) await choose(page, "supplied", ...given.files.map((name) => join(folder, name)));
 
     const { conclusion, findings, basis } = await report(page);

@@ -1,6 +1,7 @@
 """Replicas on a database and a bucket prefix of their own."""
 
 import contextlib
+import json
 import secrets
 import shutil
 
@@ -42,9 +43,16 @@ class Cluster:
         """The content of each object, by its key."""
         return {key: self.servers.s3.request("GET", f"/{services.NAME}/{key}") for key in self.keys()}
 
-    def close(self):
+    def marked_events(self):
+        """How long the bucket knows the log to be."""
+        return json.loads(self.servers.s3.request("GET", f"/{services.NAME}/{self.name}/mark"))["events"]
+
+    def kill(self):
         for node in self.nodes:
             node.kill()
+
+    def close(self):
+        self.kill()
         # PostgreSQL syncs every database's files after a crash, so leftovers would slow the later tests.
         self.servers.postgres.sql(f"DROP DATABASE IF EXISTS {self.name} WITH (FORCE)")
 

@@ -55,6 +55,20 @@ def free_ports(count: int) -> list[int]:
     return list(ports)
 
 
+@contextlib.contextmanager
+def frozen(pid: int) -> Iterator[None]:
+    """Stops a process of this one's, and its children, so that their connections stay open and silent."""
+    os.kill(pid, signal.SIGSTOP)
+    children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    try:
+        for child in children:
+            os.kill(child, signal.SIGSTOP)
+        yield
+    finally:
+        for stopped in (*children, pid):
+            os.kill(stopped, signal.SIGCONT)
+
+
 @dataclass(frozen=True)
 class Certificates:
     """A CA, and the certificate that it issued for loopback."""
@@ -120,13 +134,14 @@ class Server:
 
 
 class Postgres(Server):
-    def __init__(self, folder: Path, certificates: Certificates) -> None:
+    def __init__(self, folder: Path, certificates: Certificates, primary: "Postgres | None" = None) -> None:
+        """With `primary`, which must be running, it is that one's standby."""
         super().__init__(folder / "postgres.log")
         self.programs = self.find_programs()
         self.user = "postgres" if os.geteuid() == 0 else None
         self.data = folder / "data"
         (self.port,) = free_ports(1)
-        self.password = secrets.token_hex(16)
+        self.password: str = primary.password if primary else secrets.token_hex(16)
         folder.mkdir(mode=0o700)
         (folder / "password").write_text(self.password)
         for path in (certificates.certificate, certificates.key):
@@ -134,9 +149,14 @@ class Postgres(Server):
         if self.user:
             for path in (folder, *folder.iterdir()):
                 shutil.chown(path, self.user)
-        flags = ["--username=postgres", f"--pwfile={folder / 'password'}", "--encoding=UTF8", "--locale=C", "--no-sync"]
-        run(self.programs / "initdb", "--auth=scram-sha-256", *flags, self.data, user=self.user)
-        (self.data / "pg_hba.conf").write_text(f"hostssl all all {HOST}/32 scram-sha-256\n")
+        if primary:
+            flags = [f"--dbname={primary.url('postgres')}", "--write-recovery-conf", "--checkpoint=fast"]
+            copy = (self.programs / "pg_basebackup", "--no-sync", *flags, "--pgdata", self.data)
+            run("env", f"HOME={folder}", *copy, user=self.user)
+        else:
+            flags = ["--username=postgres", f"--pwfile={folder / 'password'}", "--encoding=UTF8", "--locale=C"]
+            run(self.programs / "initdb", "--no-sync", "--auth=scram-sha-256", *flags, self.data, user=self.user)
+            (self.data / "pg_hba.conf").write_text(f"hostssl all,replication all {HOST}/32 scram-sha-256\n")
         self.settings = {
             "listen_addresses": HOST,
             "port": self.port,
@@ -233,8 +253,8 @@ class ObjectStore(Server):
     def create_bucket(self, name: str) -> None:
         self.request("PUT", f"/{name}")
 
-    def keep_versions(self, bucket: str) -> None:
-        body = b"<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>"
+    def keep_versions(self, bucket: str, status: str = "Enabled") -> None:
+        body = f"<VersioningConfiguration><Status>{status}</Status></VersioningConfiguration>".encode()
         self.request("PUT", f"/{bucket}", {"versioning": ""}, body)
 
     def keys(self, bucket: str, prefix: str) -> list[str]:

@@ -3,11 +3,12 @@
 import io
 import json
 import shutil
+import subprocess
 import zipfile
 
 import pytest
 import services
-from disk.workload import Load, Node, Refused
+from disk.workload import Load, Node, Refused, wait_until
 from replicas import assert_one_log, assert_verifies
 
 pytest_plugins = ["cluster_fixtures"]
@@ -32,7 +33,6 @@ def test_migrate_keeps_addresses_secrets_and_proofs(cluster, tmp_path):
         assert mover.cli("migrate")["bodies"] == 2
         assert "has moved" in old.refusal()
     assert list((old.data / "bodies").iterdir()) == []
-    assert mover.attempt("migrate").returncode != 0
 
     nodes = [cluster.node(old).start() for _ in range(3)]
     for node in nodes:
@@ -45,6 +45,66 @@ def test_migrate_keeps_addresses_secrets_and_proofs(cluster, tmp_path):
     kept.confirm(nodes[0])
     assert_one_log(nodes, tmp_path / "mirror")
     assert nodes[0].cli("check")["problems"] == []
+
+
+def test_repeating_a_migration_that_was_cut_short_finishes_it(cluster, tmp_path):
+    with Node(tmp_path / "embedded", tmp_path / "embedded.log") as old:
+        old.start()
+        kept, revoked = [old.publish() for _ in range(40)], []
+        old.stop()
+        mover = Node(old.data, tmp_path / "mover.log", cluster.settings)
+        with subprocess.Popen(mover.command("migrate"), env=mover.settings, stderr=subprocess.DEVNULL) as moving:
+            wait_until(lambda: cluster.keys("bodies"), "the first bodies")
+            moving.kill()
+        assert "unfinished copy" in cluster.node(old).refusal()
+
+        old.start()
+        while kept[20:]:
+            revoked.append(kept.pop())
+            old.revoke(revoked[-1])
+        old.stop()
+    shutil.copytree(old.data / "bodies", tmp_path / "bodies", symlinks=True)
+    mover.cli("migrate")
+
+    # As it is when the cut comes after the old store has been marked as moved.
+    shutil.copytree(tmp_path / "bodies", old.data / "bodies", symlinks=True, dirs_exist_ok=True)
+    cluster.servers.s3.request("PUT", f"/{services.NAME}/{cluster.name}/artifacts/{'0' * 64}")
+    assert mover.cli("migrate")["bodies"] == 20
+    assert list((old.data / "bodies").iterdir()) == []
+    assert len(cluster.keys("bodies/prep_")) == 20
+    node = cluster.node(old).start()
+    for document in kept + revoked:
+        document.confirm(node)
+
+
+def test_reading_a_database_with_no_store_creates_none(cluster, tmp_path):
+    for command in (["check"], ["log"], ["backup", tmp_path / "backup"]):
+        assert "holds no store" in cluster.node().attempt(*command).stdout
+    assert (
+        cluster.servers.postgres.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", cluster.name) == ""
+    )
+    assert cluster.keys() == []
+
+
+def test_a_rolled_back_database_does_not_serve_and_its_backup_restores(cluster, new_cluster, tmp_path):
+    postgres = cluster.servers.postgres
+    (node,) = cluster.start(1)
+    kept, revoked = node.publish(), node.publish()
+    node.stop()
+    postgres.sql(f"CREATE DATABASE dump OWNER {services.OWNER} TEMPLATE {cluster.name}")
+    node.start().revoke(revoked)
+    node.cli("audit", node.url, "--mirror", tmp_path / "mirror")
+    node.stop()
+    postgres.sql(f"DROP DATABASE {cluster.name}; ALTER DATABASE dump RENAME TO {cluster.name}")
+
+    assert "the bucket knows a log of" in cluster.node(node).refusal()
+    assert revoked.id in node.attempt("backup", tmp_path / "backup").stdout
+    restored = new_cluster().node()
+    assert revoked.id in restored.attempt("restore", tmp_path / "backup").stdout
+    restored.start().cli("release", "--all", "--yes", "--mirror", tmp_path / "mirror")
+    revoked.confirm(restored)
+    assert_verifies(restored, kept)
+    restored.revoke(kept)
 
 
 def test_log_and_check_work_with_no_replica_up_and_check_finds_damage(cluster):

@@ -1,13 +1,17 @@
 """Three replicas behave as one daemon, also while parts of the cluster fail."""
 
-import json
+import contextlib
 import secrets
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from constant_plugin import constant_plugin
 from disk.workload import ROUTES, Load, Refused, feeding_break, wait_until
 from replicas import assert_one_log, assert_verifies, down
+from vouching.reading import metric, once_vouched
+from vouching.witness import Witness, write_policy
 
 pytest_plugins = ["cluster_fixtures"]
 
@@ -35,40 +39,6 @@ def code_of(action, *arguments):
     return refused.value.code
 
 
-def constant_plugin(path, name):
-    """Assembles a plugin with one producer, `name`, that always gives the same answer."""
-
-    def number(value):
-        """LEB128 in two bytes, which reads the same signed and unsigned."""
-        return bytes([value & 0x7F | 0x80, value >> 7])
-
-    def sized(content):
-        return number(len(content)) + content
-
-    def section(kind, *items):
-        return bytes([kind]) + sized(number(len(items)) + b"".join(items))
-
-    def output(start, length):
-        return sized(b"\x00\x41" + number(start) + b"\x41" + number(length) + b"\x10\x00\x0b")
-
-    producer = {"id": name, "description": "Says its name.", "requestSchema": {"type": "object"}}
-    manifest = json.dumps({"abi": 1, "name": name, "version": "1.0.0", "producers": [producer]}).encode()
-    answer, view = {"evaluationStatus": "COMPUTED", "value": name}, {"blocks": [{"type": "verdict", "text": name}]}
-    reply = json.dumps({"answered": {"result": name, "answer": answer, "view": view}}).encode()
-    exports = {b"memory": b"\x02\x00", b"answerd_describe": b"\x00\x01", b"answerd_run": b"\x00\x02"}
-    sections = [
-        section(1, b"\x60\x02\x7f\x7f\x00", b"\x60\x01\x7f\x00"),  # types
-        section(2, sized(b"answerd") + sized(b"output") + b"\x00\x00"),  # imports
-        section(3, b"\x01", b"\x01"),  # functions
-        section(5, b"\x00\x01"),  # memory
-        section(7, *(sized(export) + what for export, what in exports.items())),
-        section(10, output(0, len(manifest)), output(len(manifest), len(reply))),  # code
-        section(11, b"\x00\x41\x00\x0b" + sized(manifest + reply)),  # data
-    ]
-    path.write_bytes(b"\x00asm\x01\x00\x00\x00" + b"".join(sections))
-    return path
-
-
 def test_publishing_on_all_at_once_gives_one_address_and_one_leaf(cluster):
     nodes = cluster.start()
     for count in range(1, 11):
@@ -78,6 +48,41 @@ def test_publishing_on_all_at_once_gives_one_address_and_one_leaf(cluster):
         assert len({(it["publicId"], it["revokeSecret"], it["publishedAt"]) for it in replies}) == 1
         assert [leaves(node) for node in nodes] == [count] * 3
     assert_verifies(nodes[0], nodes[1].publish(document))
+
+
+def test_preparing_on_all_at_once_stores_one_body(cluster):
+    nodes = cluster.start()
+    run = nodes[0].capture()
+    for count in range(1, 11):
+        arguments = {"question": f"Question {count}?", "producerRuns": [run]}
+        replies = at_once(lambda node, it=arguments: node.call("law_prepare_answer", it), nodes * 2)
+        assert len({reply["preparationId"] for reply in replies}) == 1
+        assert len(cluster.keys("bodies/prep_")) == count
+
+
+def test_all_replicas_ask_one_witness_also_across_a_rotation(cluster, tmp_path):
+    with contextlib.closing(Witness(tmp_path / "witness", "north.example.net")) as witness:
+        policy = write_policy(tmp_path / "policy", witness)
+        nodes = cluster.start(ANSWERD_WITNESS_POLICY=policy)
+        witness.learn(nodes[0])
+        documents = [node.publish() for node in nodes]
+        once_vouched(nodes[0], documents[-1], "--policy", policy)
+
+        nodes[0].cli("key", "rotate", "--stage")
+        for node in nodes[1:]:
+            shutil.copy(nodes[0].data / "keys.json", node.data)
+        load = Load(nodes)
+        with load.running(callers=2):
+            load.advance(20)
+            documents.append(nodes[1].publish())
+            nodes[0].cli("key", "rotate")
+            documents.append(nodes[2].publish())
+            once_vouched(nodes[0], documents[-1], "--policy", policy)
+        nodes[0].kill()
+        documents.append(nodes[1].publish())
+        for document in documents:
+            once_vouched(nodes[2], document, "--policy", policy)
+        wait_until(lambda: metric(nodes[1], "leaves_unwitnessed") == 0, "every leaf to be witnessed")
 
 
 def test_once_revoke_returns_no_replica_serves_the_page(cluster):

@@ -71,7 +71,8 @@ class Node:
     def __init__(self, data: Path, log: Path, settings: dict[str, str] | None = None) -> None:
         self.data, self.log = data, log
         self.settings = {"ANSWERD_CACHE_DIR": os.environ.get("ANSWERD_CACHE_DIR", str(log.parent / "cache"))}
-        self.settings |= settings or {}
+        self.marks = log.with_suffix(".marks")
+        self.settings |= {"ANSWERD_MARKS_DIR": str(self.marks)} | (settings or {})
         self.process: subprocess.Popen[bytes] | None = None
         self.url = self.token = ""
 

@@ -7,13 +7,13 @@ use crate::context::Context;
 use crate::findings::Summary;
 use crate::output::progress;
 
-/// Copy the store into a new folder, while the daemon serves. Keys are not included
+/// Copy the store into a folder, or bring the backup there up to date, while the daemon serves
 #[derive(clap::Args)]
 #[command(after_help = "\
-A backup keeps content that is erased later, so let backups expire.
+It restores by itself, and holds no private key. It keeps what is revoked later until you repeat it.
 
 Example:
-  answerd backup /backups/answerd-monday")]
+  answerd backup /backups/answerd")]
 pub struct Backup {
     folder: PathBuf,
 }
@@ -24,7 +24,7 @@ impl Backup {
         let findings = recovery::backup(&context.settings, &self.folder).await?;
         drop(copying);
 
-        let advice = format!("The keys are not in it; back up {} separately.", context.settings.keys_file()?.display());
+        let advice = format!("{} of the bodies and artifacts were new. No private key is in it.", findings.copied);
         Summary { verb: "Backed up", findings: &findings, advice: &advice }.print(context.out, &findings)
     }
 }

@@ -1,12 +1,12 @@
-use answerd_api::operator::{ListKeys, MarkCompromised, RotateKey, StageKey};
+use answerd_api::operator::{ListKeys, MarkCompromised, RotateKey, ShowWitnessKey, StageKey};
 use answerd_api::text::name_of;
 use anyhow::Result;
 
 use crate::context::Context;
 use crate::operator::operate;
 
-const AFTER_COMPROMISE: &str =
-    "Pages that this key signed no longer verify, and say so. Publish those that you need again.";
+const AFTER_COMPROMISE: &str = "Pages that this key signed no longer verify, and say so. Publish those that you need again. Give \
+     any witnesses the new key from `answerd key witness`, in the place of the old one.";
 
 /// Rotate and list signing keys
 #[derive(clap::Subcommand)]
@@ -25,6 +25,8 @@ pub enum Key {
     Compromised { keyid: String },
     /// List the keys. With --json, this is the trust file
     List,
+    /// Show the log's name and the key by which witnesses know it. A rotation keeps that key
+    Witness,
 }
 
 impl Key {
@@ -49,6 +51,13 @@ impl Key {
                 })
             }
             Self::List => list(context).await,
+            Self::Witness => {
+                let shown = operate(context, ShowWitnessKey {}).await?;
+                context.out.print(&shown, |out| {
+                    out.field("Origin", &shown.origin);
+                    out.field("Key", &shown.verifier_key);
+                })
+            }
         }
     }
 }

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use answerd_api::operator::{self, ListKeys};
+use answerd_api::operator::{self, ListKeys, MarkCompromised};
 use answerd_client::audit::Mirror;
-use answerd_document::Digest;
 use answerd_document::tlog::LeafKind;
+use answerd_document::{Digest, KeyState, TrustedKey};
 use anyhow::{Context as _, Result, ensure};
 
 use crate::context::Context;
@@ -52,7 +52,8 @@ impl Release {
         })
     }
 
-    /// The last leaf of each statement in a mirror, once the operator has accepted how old that is.
+    /// The last leaf of each statement in a mirror, once the operator has accepted how old that is. The keys that
+    /// it knows as compromised become so again.
     async fn fates_in(&self, context: &Context, folder: &Path) -> Result<HashMap<Digest, LeafKind>> {
         let mirror = Mirror::read(folder)?.with_context(|| format!("{} holds no mirror", folder.display()))?;
         let trust = operate(context, ListKeys {}).await?;
@@ -68,6 +69,13 @@ impl Release {
             confirm("Release?", "nothing was released")?;
         }
 
+        let is_compromised = |key: &&TrustedKey| key.state == KeyState::Compromised;
+        for stolen in mirror.trust().keys.iter().filter(is_compromised) {
+            if trust.keys.iter().any(|key| key.keyid == stolen.keyid && !is_compromised(&key)) {
+                operate(context, MarkCompromised { keyid: stolen.keyid.clone() }).await?;
+                context.out.tell(|out| out.line(format_args!("The key {} is compromised again.", stolen.keyid)))?;
+            }
+        }
         Ok(mirror.statements()?)
     }
 }

@@ -1,10 +1,10 @@
 //! Keeping the bundled plugins and packages installed.
 //!
-//! The artifacts of those in use are written at every start, which repairs a damaged one. A failure of that write counts only where
-//! an event needs it, so that a daemon on a full disk still starts.
+//! The artifacts of those in use are written at every start, which repairs a damaged one. A failure of that write
+//! counts only where an event needs it, so that a daemon on a full disk still starts.
 
 use answerd_api::Result;
-use answerd_document::FileList;
+use answerd_document::{Digest, FileList, released};
 use answerd_sandbox::PackageFiles;
 use answerd_storage::{Change, InstalledPackage, InstalledPlugin, Registry};
 use tokio::task::block_in_place;
@@ -16,7 +16,7 @@ use crate::event_log::Author;
 
 impl Installer {
     /// Brings the bundled entries in line with this release, and loads the catalog. What the operator put in their
-    /// place stays.
+    /// place stays, and so does what a later release brought.
     pub async fn ensure_bundled(&self) -> Result<()> {
         let _only_change = self.log.store.ledger().lock_artifacts().await?;
         let registry = self.log.store.registry().await?;
@@ -24,12 +24,16 @@ impl Installer {
             self.ensure_plugin(&registry, plugin).await?;
         }
 
-        for old in registry.packages.iter().filter(|package| package.bundled && !is_bundled(package.hash)) {
+        let others = registry.packages.iter().filter(|package| package.bundled && !is_bundled(package.hash));
+        let (earlier, later): (Vec<_>, Vec<_>) = others.partition(|package| is_released(package.hash));
+        for old in earlier {
             let change = Change::PackageRemoved { name: old.name.clone(), version: old.version.clone() };
             self.log.record(Author::DAEMON, change).await?;
         }
         for (name, files) in bundled::packages() {
-            self.ensure_package(name, files).await?;
+            if later.iter().all(|package| package.name != name) {
+                self.ensure_package(name, files).await?;
+            }
         }
 
         self.catalogs.as_of(&*self.log.store.registry().await?).await?;
@@ -39,7 +43,7 @@ impl Installer {
     async fn ensure_plugin(&self, registry: &Registry, bundled: &BundledPlugin) -> Result<()> {
         let BundledPlugin { name, wasm, .. } = *bundled;
         let known = registry.plugins.iter().find(|plugin| plugin.name == name);
-        if known.is_some_and(|known| !known.bundled) {
+        if known.is_some_and(|known| !known.bundled || !is_released(known.hash)) {
             return Ok(());
         }
         let is_current = known.is_some_and(|known| known.hash == bundled.hash());
@@ -83,4 +87,9 @@ impl Installer {
         self.commit(Author::DAEMON, Change::PackageAdded { package, shared: true }, catalog).await?;
         Ok(())
     }
+}
+
+/// Whether this release or an earlier one bundled it.
+fn is_released(hash: Digest) -> bool {
+    released().iter().any(|known| known.hash == hash)
 }

@@ -6,14 +6,17 @@ mod rotation;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
-use answerd_api::{Code, Error, Result, random};
-use answerd_document::tlog::Checkpoint;
-use answerd_document::{KeyState, SigningKey, TrustFile, TrustedKey, VerifyingKey};
-use answerd_storage::{self as storage, Change, Hex, Key, Registry, Store};
+use answerd_api::operator::WitnessKey;
+use answerd_api::{Code, Error, Result, Secret, random};
+use answerd_document::tlog::{Checkpoint, verifier_key};
+use answerd_document::{KeyState, SigningKey, TrustFile, TrustedKey, VerifyingKey, is_loopback};
+use answerd_storage::embedded::Disk;
+use answerd_storage::{self as storage, Change, Hex, Key, Publication, Registry, Store};
 use anyhow::{Context, bail};
 pub use file::Keys;
+use url::Url;
 
-use crate::event_log::{Author, EventLog};
+use crate::event_log::{AFTER_ROLLBACK, Author, EventLog};
 
 pub struct Keyring {
     log: Arc<EventLog>,
@@ -38,15 +41,27 @@ impl Keyring {
     pub async fn open(log: Arc<EventLog>, file: PathBuf, base_url: &str) -> anyhow::Result<Self> {
         let _only_replica = log.store.ledger().lock_artifacts().await?;
         let registry = log.store.registry().await?;
-        let keys = match Keys::read(&file)? {
+        let mut keys = match Keys::read(&file)? {
             found if registry.active_key().is_none() => start_log(&log, found, &file, base_url).await?,
             Some(keys) if keys.active(&registry).is_some() => keys,
-            Some(_) => bail!("the keys in {} are not the ones that the log names", file.display()),
+            Some(_) => bail!(
+                "the keys in {} are not the ones that the log names. Put the latest key file there. If that is the \
+                 latest, the store has been rolled back: {}",
+                file.display(),
+                AFTER_ROLLBACK
+            ),
             None => bail!(
-                "the key file {} is missing beside an existing log. Put it back; a new key is never made in its place",
+                "the key file {} is missing beside an existing log. Put it back, or restore a backup without it",
                 file.display()
             ),
         };
+
+        // A rotation that was killed may have left a private key behind. The file may also be read-only.
+        let tidied =
+            if keys.drop_retired(&registry) { keys.write(&file) } else { Disk::default().remove_leftovers(&file) };
+        if let Err(error) = tidied {
+            tracing::warn!(%error, "retired private keys may be left in or beside the key file");
+        }
         Ok(Self { log, file, keys: RwLock::new(Arc::new(keys)) })
     }
 
@@ -68,6 +83,20 @@ impl Keyring {
         }
         tracing::error!("the key file lacks the log's active key; copy the rotated file here");
         Err(Error::new(Code::StorageUnavailable, "this replica cannot sign at the moment; try again later"))
+    }
+
+    /// A replica that lacks a rotated key file cannot derive it for the pages since.
+    pub async fn revoke_secret(&self, publication: &Publication) -> Result<Secret> {
+        if !self.keys().reach(publication.first_key(), &*self.log.store.registry().await?) {
+            self.signer().await?;
+        }
+        Ok(self.keys().revoke_secret(publication.public_id, publication.first_key()))
+    }
+
+    pub async fn witness_key(&self) -> Result<WitnessKey> {
+        let Signer { origin, .. } = self.signer().await?;
+        let newest = self.keys().witness_keys(&*self.log.store.registry().await?).pop().expect("there is always one");
+        Ok(WitnessKey { verifier_key: verifier_key(&origin, &newest.verifying_key()), origin })
     }
 
     /// Every key that the log has named, as `/keys` serves them.
@@ -96,11 +125,13 @@ impl Signer {
     }
 }
 
-/// A log's name: its first address, and a random part that keeps a restored log apart from the one before.
+/// A log's name: its first address, and a random part that keeps a restored log apart from the one before. A loopback
+/// address is nobody's own, and the name outlives it, so that is left out.
 pub fn new_origin(address: &str) -> String {
     let address = address.split_once("://").map_or(address, |(_, rest)| rest);
     let site = address.rsplit_once("/log-").map_or(address, |(site, _)| site);
-    format!("{site}/log-{}", hex::encode(random::<6>()))
+    let is_local = Url::parse(&format!("http://{site}")).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
+    format!("{}/log-{}", if is_local { "answerd" } else { site }, hex::encode(random::<6>()))
 }
 
 pub fn public_key(key: &Key) -> storage::Result<VerifyingKey> {

@@ -2,7 +2,7 @@
 
 use answerd_api::operator::{CompromisedKey, MarkCompromised, RotateKey, RotatedKey, StagedKey};
 use answerd_api::{Code, Error, Result};
-use answerd_document::{Digest, SigningKey, endorsement_input, key_id};
+use answerd_document::{SigningKey, endorsement_input, key_id};
 use answerd_storage::{self as storage, Change, Hex};
 use ed25519_dalek::Signer as _;
 
@@ -18,21 +18,18 @@ impl Keyring {
     /// Adds the next key to the file without using it.
     pub async fn stage(&self) -> Result<StagedKey> {
         let _rotating = self.log.tree.write().await;
-        let (_, next) = self.save_next_key().await?;
+        let (_, next) = self.save_next_key(false).await?;
         Ok(StagedKey { staged: key_id(&next.verifying_key()).hex() })
     }
 
     /// The new key is on disk before the log names it, and the old one leaves the disk only afterwards.
     pub async fn rotate(&self, by: Author, RotateKey { compromised }: RotateKey) -> Result<RotatedKey> {
         let _rotating = self.log.tree.write().await;
-        let (mut keys, next) = self.save_next_key().await?;
+        let (mut keys, next) = self.save_next_key(compromised).await?;
         let old = self.signer().await?;
-        self.record_rotation(by, &old, &next).await?;
+        self.record_rotation(by, &old, &next, compromised).await?;
 
         let retired = key_id(&old.key.verifying_key());
-        if compromised {
-            self.record_compromise(Author::DAEMON, retired).await?;
-        }
         keys.keep_only(&next);
         self.save(keys)?;
         Ok(RotatedKey { active: key_id(&next.verifying_key()).hex(), retired: retired.hex(), compromised })
@@ -50,11 +47,23 @@ impl Keyring {
             return Err(Error::invalid("that is the active key; run `answerd key rotate --compromised`"));
         }
 
-        self.record_compromise(by, key.id()).await?;
+        self.log.record(by, Change::KeyCompromised { key: key.id() }).await?;
+        // Cached pages go by the registry as it was last read.
+        self.log.store.registry().await?;
+
+        let _rotating = self.log.tree.write().await;
+        if let Err(error) = self.read_file().await.and_then(|mut keys| {
+            keys.compromised.insert(key.id());
+            self.save(keys)
+        }) {
+            tracing::warn!(%error, "the key file does not say that the key is compromised; take a backup now");
+        }
         Ok(CompromisedKey { keyid: key.id().hex(), compromised: true })
     }
 
-    async fn record_rotation(&self, by: Author, old: &Signer, next: &SigningKey) -> Result<()> {
+    /// Both events of a compromise are one write.
+    async fn record_rotation(&self, by: Author, old: &Signer, next: &SigningKey, compromised: bool) -> Result<()> {
+        let compromise = compromised.then(|| Change::KeyCompromised { key: key_id(&old.key.verifying_key()) });
         let endorsement = old.key.sign(&endorsement_input(&old.origin, &next.verifying_key()));
         for _ in 0..ATTEMPTS {
             let has_another_rotated = self.signer().await?.key != old.key;
@@ -69,32 +78,36 @@ impl Keyring {
                 tree_size: checkpoint.size,
                 last_checkpoint: checkpoint.note,
             };
-            match self.log.record(by, change).await {
-                Err(storage::Error::Conflict) => {}
-                outcome => return Ok(outcome?),
+            let changes = [change].into_iter().chain(compromise.clone()).collect();
+            if self.log.record_all(by, changes).await?[0] {
+                // Cached pages go by the registry as it was last read.
+                return Ok(self.log.store.registry().await.map(drop)?);
             }
         }
         Err(Error::conflict())
     }
 
-    async fn record_compromise(&self, by: Author, key: Digest) -> Result<()> {
-        self.log.record(by, Change::KeyCompromised { key }).await?;
-        // Cached pages go by the registry as it was last read.
-        self.log.store.registry().await?;
-        Ok(())
-    }
-
     /// Gives what the file then holds, and the key in it that follows the active one.
-    async fn save_next_key(&self) -> Result<(Keys, SigningKey)> {
+    async fn save_next_key(&self, has_leaked: bool) -> Result<(Keys, SigningKey)> {
+        let mut keys = self.read_file().await?;
         let registry = self.log.store.registry().await?;
-        let mut keys = match Keys::read(&self.file) {
-            Ok(Some(keys)) if keys.active(&registry).is_some() => keys,
-            _ => return Err(storage::Error::Unavailable("the key file does not hold the active key".into()).into()),
-        };
+        if let Some(active) = keys.active(&registry).cloned().filter(|_| has_leaked) {
+            // A staged key has leaked with it.
+            keys.keep_only(&active);
+            keys.compromised.insert(key_id(&active.verifying_key()));
+        }
 
         let next = keys.stage(&registry);
         self.save(keys.clone())?;
         Ok((keys, next))
+    }
+
+    async fn read_file(&self) -> storage::Result<Keys> {
+        let registry = self.log.store.registry().await?;
+        match Keys::read(&self.file) {
+            Ok(Some(keys)) if keys.active(&registry).is_some() => Ok(keys),
+            _ => Err(storage::Error::Unavailable("the key file does not hold the active key".into())),
+        }
     }
 
     fn save(&self, keys: Keys) -> storage::Result<()> {

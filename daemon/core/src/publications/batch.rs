@@ -57,6 +57,8 @@ impl Publications {
         let now = self.now();
         let state_of = |record: &Record| batch_state(record, caller.approval, options, now);
         if dry_run || records.iter().all(|record| record.publication().is_some()) {
+            // It reads the key file again after a rotation.
+            self.keyring.signer().await?;
             return Ok(Step::Done(records.iter().map(|it| self.batch_page(it.publication(), state_of(it))).collect()));
         }
         if let Some(index) = records.iter().position(|record| state_of(record) == BatchState::Lapsed) {
@@ -117,7 +119,7 @@ impl Publications {
         BatchPage {
             state,
             public_url: publication.map(|it| self.public_url(it.public_id)),
-            revoke_secret: publication.map(|it| self.keyring.keys().revoke_secret(it.public_id)),
+            revoke_secret: publication.map(|it| self.keyring.keys().revoke_secret(it.public_id, it.first_key())),
             expires_at: publication.and_then(Publication::expires_at),
         }
     }

@@ -29,11 +29,11 @@ impl Publications {
     /// Withdraws a page by its secret. A wrong secret and an unknown id look the same.
     pub async fn revoke(self: &Arc<Self>, Revoke { public_id, revoke_secret, dry_run }: Revoke) -> Result<Revoked> {
         let public_id = read_public_id(&public_id)?;
-        if !self.keyring.keys().revoke_secret(public_id).matches(&Secret::revoke_secret_in(&revoke_secret.0)) {
+        let mut record = self.store().published_at(public_id).await?.ok_or_else(no_publication)?;
+        if !self.is_withdrawn_by(&record, &Secret::revoke_secret_in(&revoke_secret.0)).await? {
             return Err(no_publication());
         }
 
-        let mut record = self.store().published_at(public_id).await?.ok_or_else(no_publication)?;
         if !dry_run {
             record = self.close(Author::DAEMON, record.id, Closing::Withdraw(None)).await?;
         }
@@ -152,6 +152,13 @@ impl Publications {
             self.pages.forget(id);
         }
         self.store().erase(ids).await
+    }
+
+    /// After a restore without the key file, the log knows the secret that was handed out by its hash.
+    async fn is_withdrawn_by(&self, record: &Record, secret: &Secret) -> Result<bool> {
+        let Some(publication) = record.publication() else { return Ok(false) };
+        Ok(self.keyring.revoke_secret(publication).await?.matches(secret)
+            || self.store().kept_secret(secret.hash()).await? == Some(record.id))
     }
 
     /// The record that a preparation's id or a preview's link names.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use answerd_api::text::name_of;
 use answerd_api::{Error, PublicId, Result};
-use answerd_document::tlog::{Proof, ProofPlan};
+use answerd_document::tlog::{Checkpoint, Proof, ProofPlan};
 use answerd_document::{
-    Artifacts, Bundle, Digest, Envelope, Renewal, Signature, SignedStatus, State, Statement, Status,
+    Artifacts, Bundle, Digest, Envelope, Renewal, Signature, SignedStatus, State, Statement, Status, Timestamp,
 };
-use answerd_storage::{Cause, Key, Phase, Record, Registry};
+use answerd_storage::{Cause, Key, Phase, Record, Registry, Vouched, Voucher};
 
 use super::{Closed, OpenPage, Publications, damaged, decide};
 use crate::budget::Share;
@@ -38,11 +38,16 @@ impl Publications {
         let statement = record.statement(&signer.origin, publication.public_id, publication.at, publication.options);
         let signature =
             Signature::from_slice(&publication.signature.0).map_err(|_| damaged("a stored signature is malformed"))?;
+        let checkpoint = match self.cosigned_checkpoint(publication.leaf, signer).await? {
+            Some(cosigned) => cosigned,
+            None => self.checkpoint_by(signer).await?,
+        };
         let bundle = Bundle {
             answer,
             envelope: Envelope::assemble(Statement::PAYLOAD_TYPE, &statement.to_bytes(), publication.key, &signature),
             key: public_key(signer)?,
-            proof: self.prove(publication.leaf, self.checkpoint_by(signer).await?).await?,
+            proof: self.prove(publication.leaf, checkpoint).await?,
+            timestamp: self.timestamp(publication.leaf).await?,
             artifacts,
         };
         Ok((bundle, share))
@@ -98,6 +103,27 @@ impl Publications {
             status.proof = Some(self.prove(leaf, signer.checkpoint(self.store()).await?).await?);
         }
         Ok(status.sign(&signer.key))
+    }
+
+    /// The earliest of this key's that covers the leaf, since its time says most. If the policy has become stricter
+    /// since, the latest may do better.
+    async fn cosigned_checkpoint(&self, leaf: u64, key: &Key) -> Result<Option<SignedCheckpoint>> {
+        let public = public_key(key)?;
+        let is_the_keys = |it: &Vouched| Checkpoint::open(&it.note, &key.origin, &public).is_ok();
+        let is_enough = |it: &Vouched| self.policy.as_ref().is_none_or(|policy| policy.cosigned(&it.note).meets_quorum);
+
+        let mut chosen = self.store().first_vouched(Voucher::Witnesses, leaf).await?.filter(is_the_keys);
+        if chosen.as_ref().is_some_and(|first| !is_enough(first)) {
+            chosen =
+                self.store().last_vouched(Voucher::Witnesses).await?.filter(is_the_keys).filter(is_enough).or(chosen);
+        }
+        Ok(chosen.map(|Vouched { size, note, .. }| SignedCheckpoint { size, note }))
+    }
+
+    async fn timestamp(&self, leaf: u64) -> Result<Option<Timestamp>> {
+        let first = self.store().first_vouched(Voucher::TimestampService, leaf).await?;
+        let Some(Vouched { size, note, token }) = first else { return Ok(None) };
+        Ok(Some(Timestamp { token: token.0, proof: self.prove(leaf, SignedCheckpoint { size, note }).await? }))
     }
 
     /// The latest checkpoint that this key has signed, so that a trust file from its time still verifies the bundle.

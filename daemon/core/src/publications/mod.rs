@@ -21,6 +21,7 @@ mod withdraw;
 use std::sync::Arc;
 
 use answerd_api::{Code, Error, PreparationId, PublicId, Result};
+use answerd_document::tlog::Policy;
 use answerd_document::{Address, Instant, NoAddress};
 use answerd_render::Words;
 use answerd_storage::{self as storage, Record, Store};
@@ -48,6 +49,8 @@ pub struct Publications {
     base_url: String,
     log: Arc<EventLog>,
     keyring: Arc<Keyring>,
+    /// The site's own, by which a bundle's checkpoint is chosen.
+    policy: Option<Arc<Policy>>,
     /// What the documents being read are charged to.
     budget: Budget,
     /// By the first byte of a repeat key, so that a retry which overtakes its original finds its preparation.
@@ -65,6 +68,7 @@ impl Publications {
         log: Arc<EventLog>,
         keyring: Arc<Keyring>,
         budget: Budget,
+        policy: Option<Arc<Policy>>,
     ) -> Self {
         let repeats = std::array::from_fn(|_| Mutex::default());
         Self {
@@ -73,6 +77,7 @@ impl Publications {
             base_url,
             log,
             keyring,
+            policy,
             budget,
             repeats,
             reading_for_approval: Mutex::default(),

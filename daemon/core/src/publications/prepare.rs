@@ -102,6 +102,7 @@ impl Publications {
     /// Stores the document, unless the caller has the same content in a sound, open preview. A dry run stores nothing.
     async fn store_once(&self, caller: &Caller, frozen: Frozen, dry_run: bool) -> Result<Option<Record>> {
         let _only_one = self.repeats[usize::from(frozen.repeat.0[0])].lock().await;
+        let _only_replica = self.store().ledger().lock_repeat(frozen.repeat).await?;
         if let Some(id) = self.store().repeat_of(frozen.repeat).await?
             && let Some(record) = self.store().record(id).await?
             && (decide::preview_is_open(&record, self.now()) || frozen.is_row && record.is_open_at(self.now()))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use answerd_api::tools::{Publish, Published};
-use answerd_api::{Code, Error, Proposal, PublicId, Purpose, Result};
+use answerd_api::{Code, Error, Proposal, PublicId, Purpose, Result, Secret};
 use answerd_document::{Digest, Instant, State, Statement, key_id, signing_input};
 use answerd_storage::{Change, Event, Hex, Publication, Record};
 use ed25519_dalek::Signer as _;
@@ -49,7 +49,7 @@ impl Publications {
             match decide::publish(&record, ask, purpose, self.ttl_policy(), at)? {
                 Decision::Repeat(publication) => {
                     let revoked = decide::state(&record, at) == State::Revoked;
-                    return Ok(Published { revoked, dry_run, ..self.repeated(publication) });
+                    return Ok(Published { revoked, dry_run, ..self.repeated(publication).await? });
                 }
                 Decision::Wait(proposal) => self.wait(caller, &record, proposal, dry_run).await?,
                 Decision::Sign(Proposal { options, .. }) | Decision::Confirmed(Proposal { options, .. }) if dry_run => {
@@ -66,8 +66,9 @@ impl Publications {
                 }
                 Decision::Sign(proposal) => {
                     let public_id = PublicId::random();
-                    if self.sign(caller.author(), &record, public_id, proposal, at).await? {
-                        return Ok(self.published(public_id, at, proposal.options.expiry(at)));
+                    if let Some(key) = self.sign(caller.author(), &record, public_id, proposal, at).await? {
+                        let secret = self.keyring.keys().revoke_secret(public_id, key);
+                        return Ok(self.published(public_id, at, proposal.options.expiry(at), secret));
                     }
                 }
             }
@@ -75,7 +76,7 @@ impl Publications {
         Err(Error::conflict())
     }
 
-    /// Gives `false` if another event came first.
+    /// Gives the id of the key that signed, or `None` if another event came first.
     pub(super) async fn sign(
         &self,
         by: Author,
@@ -83,10 +84,11 @@ impl Publications {
         public_id: PublicId,
         proposal: Proposal,
         at: Instant,
-    ) -> Result<bool> {
+    ) -> Result<Option<Digest>> {
         let _growing = self.log.tree.read().await;
         let signer = self.keyring.signer().await?;
-        appended(self.store().append(signed_event(&signer, record, public_id, proposal, at), by.guard()).await)
+        let outcome = self.store().append(signed_event(&signer, record, public_id, proposal, at), by.guard()).await;
+        Ok(appended(outcome)?.then(|| key_id(&signer.key.verifying_key())))
     }
 
     /// Fails unless `record` may correct `old`, or has done so.
@@ -105,18 +107,19 @@ impl Publications {
         Err(Error::new(Code::AlreadyPublished, message))
     }
 
-    fn repeated(&self, publication: &Publication) -> Published {
-        self.published(publication.public_id, publication.original().0, publication.expires_at())
+    async fn repeated(&self, publication: &Publication) -> Result<Published> {
+        let secret = self.keyring.revoke_secret(publication).await?;
+        Ok(self.published(publication.public_id, publication.original().0, publication.expires_at(), secret))
     }
 
-    fn published(&self, id: PublicId, at: Instant, expires_at: Option<Instant>) -> Published {
+    fn published(&self, id: PublicId, at: Instant, expires_at: Option<Instant>, secret: Secret) -> Published {
         Published {
             public_id: Some(id),
             public_url: Some(self.public_url(id)),
             published_at: Some(at),
             expires_at,
             ttl_seconds: expires_at.map(|end| end.since(at).as_secs()),
-            revoke_secret: Some(self.keyring.keys().revoke_secret(id)),
+            revoke_secret: Some(secret),
             ..Published::default()
         }
     }

@@ -42,7 +42,7 @@ impl Publications {
                     self.record_approval(caller.author(), &Request::about(&record, proposal)).await?;
                 }
                 Decision::Sign(proposal) => {
-                    if self.sign(caller.author(), &record, public_id, proposal, at).await? {
+                    if self.sign(caller.author(), &record, public_id, proposal, at).await?.is_some() {
                         return reply(proposal.options.expiry(at), true);
                     }
                 }

@@ -64,8 +64,8 @@ fn read_file(path: &Path) -> Result<Settings> {
 
     // A path in the file is relative to the file, so it means the same from every folder.
     let folder = path.parent().unwrap_or(Path::new(""));
-    let Settings { data, keys_file, cache_dir, cluster, .. } = &mut settings;
-    for path in [data, keys_file, cache_dir, &mut cluster.ca_file].into_iter().flatten() {
+    let Settings { data, keys_file, cache_dir, marks_dir, witness_policy, cluster, .. } = &mut settings;
+    for path in [data, keys_file, cache_dir, marks_dir, witness_policy, &mut cluster.ca_file].into_iter().flatten() {
         *path = folder.join(&path);
     }
     Ok(settings)

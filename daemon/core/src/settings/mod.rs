@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use answerd_api::{Code, Error};
+use answerd_document::tlog::Policy;
 use answerd_sandbox::{Listener, Sandbox};
 use answerd_storage::embedded::{self, Disk};
 use answerd_storage::{Store, cluster};
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub use time_to_live::time_to_live;
 use url::Url;
 
+use crate::files;
 use crate::profile::Profile;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +33,12 @@ pub struct Settings {
     pub public_url: Option<Url>,
     pub keys_file: Option<PathBuf>,
     pub cache_dir: Option<PathBuf>,
+    /// Where it is noted how far the log has come. It must not be rolled back with the store.
+    pub marks_dir: Option<PathBuf>,
+    /// A C2SP tlog-policy file, whose witnesses are asked to cosign checkpoints.
+    pub witness_policy: Option<PathBuf>,
+    /// An RFC 3161 service.
+    pub timestamp_url: Option<Url>,
     #[serde(with = "humantime_serde")]
     pub preview_ttl: Duration,
     #[serde(with = "time_to_live")]
@@ -110,6 +118,9 @@ impl Default for Settings {
             public_url: None,
             keys_file: None,
             cache_dir: None,
+            marks_dir: None,
+            witness_policy: None,
+            timestamp_url: None,
             preview_ttl: Duration::from_secs(24 * 3600),
             default_ttl: None,
             max_ttl: None,
@@ -189,6 +200,17 @@ impl Settings {
             Some(file) => Ok(file.clone()),
             None => Ok(self.data()?.join("keys.json")),
         }
+    }
+
+    /// `None` for a user who has no home folder, unless it is set.
+    pub fn marks_dir(&self) -> Option<PathBuf> {
+        let has_home = dirs::home_dir().is_some_and(|home| home.exists());
+        let state = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| has_home);
+        self.marks_dir.clone().or(state.map(|folder| folder.join("answerd-marks")))
+    }
+
+    pub fn witness_policy(&self) -> Result<Option<Policy>> {
+        self.witness_policy.as_deref().map(files::policy).transpose().context("witness_policy")
     }
 
     /// Whether the store is a cluster's, which other daemons may be using too.

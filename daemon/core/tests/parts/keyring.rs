@@ -4,7 +4,7 @@ use answerd_api::PublicId;
 use answerd_api::operator::RotateKey;
 use answerd_core::event_log::Author;
 use answerd_core::keyring::Keys;
-use answerd_document::KeyState;
+use answerd_document::{KeyState, key_id};
 
 use crate::support::Ground;
 
@@ -13,14 +13,50 @@ async fn a_rotation_changes_the_signer_and_no_revoke_secret() {
     let ground = Ground::new().await;
     let keyring = ground.keyring().await.unwrap();
     let page = PublicId::random();
-    let secret = keyring.keys().revoke_secret(page);
     let before = keyring.signer().await.unwrap().key;
+    let first_key = key_id(&before.verifying_key());
+    let secret = keyring.keys().revoke_secret(page, first_key);
 
     keyring.rotate(Author::DAEMON, RotateKey { compromised: false }).await.unwrap();
     assert!(keyring.signer().await.unwrap().key != before);
-    assert!(keyring.keys().revoke_secret(page).matches(&secret));
+    assert!(keyring.keys().revoke_secret(page, first_key).matches(&secret));
     let states: Vec<_> = keyring.trust_file().await.unwrap().keys.iter().map(|key| key.state).collect();
     assert_eq!(states, [KeyState::Retired, KeyState::Active]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_copy_of_the_file_lacks_the_revoke_secrets_of_pages_after_the_next_rotation() {
+    let ground = Ground::new().await;
+    let keyring = ground.keyring().await.unwrap();
+    let copy = keyring.keys();
+
+    keyring.rotate(Author::DAEMON, RotateKey { compromised: false }).await.unwrap();
+    let page = PublicId::random();
+    let next_key = key_id(&keyring.signer().await.unwrap().key.verifying_key());
+    assert!(!copy.revoke_secret(page, next_key).matches(&keyring.keys().revoke_secret(page, next_key)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_witnesses_key_outlives_a_rotation_and_not_a_compromise() {
+    let ground = Ground::new().await;
+    let keyring = ground.keyring().await.unwrap();
+    let first = keyring.witness_key().await.unwrap().verifier_key;
+
+    keyring.rotate(Author::DAEMON, RotateKey { compromised: false }).await.unwrap();
+    assert_eq!(keyring.witness_key().await.unwrap().verifier_key, first);
+    keyring.rotate(Author::DAEMON, RotateKey { compromised: true }).await.unwrap();
+    assert_ne!(keyring.witness_key().await.unwrap().verifier_key, first);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_key_that_was_staged_before_a_leak_is_never_used() {
+    let ground = Ground::new().await;
+    let keyring = ground.keyring().await.unwrap();
+    let staged = keyring.stage().await.unwrap().staged;
+
+    let rotated = keyring.rotate(Author::DAEMON, RotateKey { compromised: true }).await.unwrap();
+    assert_ne!(rotated.active, staged);
+    assert_ne!(keyring.stage().await.unwrap().staged, staged);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -39,7 +39,7 @@ impl Desk {
         let engine = Arc::new(Engine::start(ground.settings.clone()).unwrap());
         let asker = Asker { engine, catalog: catalogs.last(), caller: caller.id, share: budget.share() };
         let publications =
-            Publications::new(ground.settings.clone(), String::new(), ground.log.clone(), keyring, budget);
+            Publications::new(ground.settings.clone(), String::new(), ground.log.clone(), keyring, budget, None);
         Self { ground, caller, asker, publications: Arc::new(publications) }
     }
 

@@ -56,6 +56,11 @@ impl Mirror {
         &self.head.origin
     }
 
+    /// The keys as its last audit knew them.
+    pub fn trust(&self) -> &TrustFile {
+        &self.head.trust
+    }
+
     /// How many leaves the log has.
     pub fn size(&self) -> u64 {
         self.head.size

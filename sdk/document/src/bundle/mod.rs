@@ -18,6 +18,8 @@ const ANSWER: &str = "answer.json";
 const ENVELOPE: &str = "envelope.json";
 const KEY: &str = "key.pem";
 const PROOF: &str = "answer.tlog-proof";
+const TIMESTAMP: &str = "timestamp.tsr";
+const TIMESTAMP_PROOF: &str = "timestamp.tlog-proof";
 
 /// The parts of a bundle, well formed and not yet checked.
 #[derive(Clone, Debug)]
@@ -27,7 +29,16 @@ pub struct Bundle {
     /// The key that claims to have signed. Being here does not make it trusted.
     pub key: VerifyingKey,
     pub proof: String,
+    pub timestamp: Option<Timestamp>,
     pub artifacts: Artifacts,
+}
+
+#[derive(Clone, Debug)]
+pub struct Timestamp {
+    /// An RFC 3161 service's reply, about the text of a checkpoint.
+    pub token: Vec<u8>,
+    /// From the statement to that checkpoint.
+    pub proof: String,
 }
 
 /// The size of each file in a zip or a folder, by its path there.
@@ -76,6 +87,10 @@ impl Bundle {
         ];
         let artifacts: Vec<_> =
             self.artifacts.iter().map(|(digest, bytes)| (format!("artifacts/{}", digest.hex()), bytes)).collect();
-        write_zip(parts.into_iter().chain(artifacts.iter().map(|(name, bytes)| (name.as_str(), *bytes))))
+        let timestamp =
+            self.timestamp.iter().flat_map(|it| [(TIMESTAMP, &*it.token), (TIMESTAMP_PROOF, it.proof.as_bytes())]);
+        write_zip(
+            parts.into_iter().chain(timestamp).chain(artifacts.iter().map(|(name, bytes)| (name.as_str(), *bytes))),
+        )
     }
 }

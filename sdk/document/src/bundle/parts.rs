@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ed25519_dalek::VerifyingKey;
 use ed25519_dalek::pkcs8::DecodePublicKey;
 
-use super::{ANSWER, Bundle, ENVELOPE, KEY, PROOF, Sizes};
+use super::{ANSWER, Bundle, ENVELOPE, KEY, PROOF, Sizes, TIMESTAMP, TIMESTAMP_PROOF, Timestamp};
 use crate::verify::{Finding, Found};
 use crate::{Artifacts, Digest, Envelope, Invalid, json};
 
@@ -34,7 +34,10 @@ pub fn read(
     let answer = part(ANSWER, answer_limit)?;
     let envelope = part(ENVELOPE, SMALL)?;
     let key = part(KEY, SMALL)?;
-    let proof = String::from_utf8_lossy(&part(PROOF, SMALL)?).replace("\r\n", "\n");
+    let as_text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let proof = as_text(part(PROOF, SMALL)?);
+    let timestamp = part(TIMESTAMP, SMALL).ok().zip(part(TIMESTAMP_PROOF, SMALL).ok());
+    let timestamp = timestamp.map(|(token, proof)| Timestamp { token, proof: as_text(proof) });
     let envelope = read_envelope(&envelope).map_err(|problem| Found::malformed(ENVELOPE, problem))?;
     let key = read_key(&key).ok_or_else(|| Found::malformed(KEY, "it is not an Ed25519 public key"))?;
 
@@ -51,7 +54,7 @@ pub fn read(
             return Err(Found::WrongArtifact { name }.into());
         }
     }
-    Ok(Bundle { answer, envelope, key, proof, artifacts })
+    Ok(Bundle { answer, envelope, key, proof, timestamp, artifacts })
 }
 
 /// Reads a file to its end, which must be where its listing says.

@@ -1,12 +1,17 @@
 //! The transparency log: an RFC 6962 tree, served as C2SP tlog-tiles.
 
 mod checkpoint;
+mod cosignature;
+mod policy;
 mod proof;
 mod tile;
 mod tree;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+pub(crate) use checkpoint::split_note;
 pub use checkpoint::{Checkpoint, open_note, verifier_key};
+pub use cosignature::{Cosignature, NoteKey};
+pub use policy::{Cosigned, Policy, Witness};
 pub use proof::Proof;
 use serde::{Deserialize, Serialize};
 pub use tile::{TILE_WIDTH, Tile, TileKind, read_entries, write_entries};

@@ -36,7 +36,11 @@ impl Proof {
 
     /// Gives the checkpoint, if `key` signed it for `origin` and it holds `leaf`.
     pub fn check(&self, leaf: &Leaf, origin: &str, key: &VerifyingKey) -> Result<Checkpoint, Invalid> {
-        let checkpoint = Checkpoint::open(&self.checkpoint, origin, key)?;
+        self.check_inclusion(leaf, Checkpoint::open(&self.checkpoint, origin, key)?)
+    }
+
+    /// Gives the checkpoint back, if the path leads from `leaf` to its root.
+    pub fn check_inclusion(&self, leaf: &Leaf, checkpoint: Checkpoint) -> Result<Checkpoint, Invalid> {
         let tree = Tree { size: checkpoint.size, root: checkpoint.root };
         tree.check_inclusion(leaf_hash(&leaf.to_bytes()), self.index, &self.path).map_err(|why| {
             Invalid::new(format!("the proof does not lead from this statement to the checkpoint's root: {why}"))

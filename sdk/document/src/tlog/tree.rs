@@ -121,6 +121,26 @@ impl ProofPlan {
         Self(siblings)
     }
 
+    /// Section 2.1.2: that the tree of `old` leaves is the start of that of `size`. It is empty where `old` is 0.
+    pub fn consistency(old: u64, size: u64) -> Self {
+        let mut span = 0..size;
+        let mut parts = Vec::new();
+        while 0 < old && old < span.end {
+            let middle = span.start + (1 << (span.end - span.start - 1).ilog2());
+            if old <= middle {
+                parts.push(middle..span.end);
+                span.end = middle;
+            } else {
+                parts.push(span.start..middle);
+                span.start = middle;
+            }
+        }
+        // The verifier has the old root, so that is left out.
+        parts.extend((span.start > 0).then_some(span));
+        parts.reverse();
+        Self(parts)
+    }
+
     pub fn nodes(&self) -> Vec<Node> {
         self.0.iter().cloned().flat_map(subtrees).collect()
     }

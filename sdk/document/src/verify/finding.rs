@@ -98,6 +98,20 @@ pub enum Found {
     Logged { index: String, size: String },
     NotLogged,
 
+    // Its date.
+    Witnessed { names: String, vouched_at: Instant },
+    NotWitnessed,
+    TooFewWitnesses { names: String },
+    OtherLog { origin: String },
+    WitnessesUnchecked,
+    Timestamped { service: String, vouched_at: Instant },
+    NoTimestamp,
+    TimestampUntrusted,
+    TimestampUnchecked,
+    PublishersWord,
+    DatedEarlier { published_at: Instant, vouched_at: Instant },
+    DatedLater { published_at: Instant, vouched_at: Instant },
+
     // Re-executed, and whose code it is.
     ReplayedOne,
     ReplayedAll { count: String },
@@ -189,6 +203,11 @@ impl Found {
             | OtherSite { .. }
             | StatusUntrusted
             | StatusWrong
+            | NotWitnessed
+            | TooFewWitnesses { .. }
+            | OtherLog { .. }
+            | NoTimestamp
+            | TimestampUntrusted
             | Withheld => Conclusion::Unchecked,
             NotAsked | NotAskedUntil { .. } => Conclusion::Genuine,
             Intact { .. }
@@ -198,15 +217,29 @@ impl Found {
             | ReplayedOne
             | ReplayedAll { .. }
             | Stands { .. }
+            | Witnessed { .. }
+            | Timestamped { .. }
             | StandsUntil { .. } => Conclusion::Stands,
+            WitnessesUnchecked | TimestampUnchecked | PublishersWord | DatedEarlier { .. } | DatedLater { .. } => {
+                Conclusion::Stands
+            }
         }
+    }
+
+    /// Such a finding establishes nothing, and takes nothing from the conclusion.
+    fn is_remark(&self) -> bool {
+        use Found::*;
+        matches!(
+            self,
+            WitnessesUnchecked | TimestampUnchecked | PublishersWord | DatedEarlier { .. } | DatedLater { .. }
+        )
     }
 }
 
 impl From<Found> for Finding {
     fn from(found: Found) -> Self {
         let outcome = match found.conclusion() {
-            Conclusion::Stands => Outcome::Ok,
+            Conclusion::Stands if !found.is_remark() => Outcome::Ok,
             Conclusion::False => Outcome::Failed,
             Conclusion::Closed => Outcome::Closed,
             _ => Outcome::Unknown,

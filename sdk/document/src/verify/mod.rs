@@ -1,11 +1,13 @@
 //! The five checks of a bundle.
 
+mod dating;
 mod finding;
 mod re_execute;
 mod report;
 mod site;
 mod standing;
 
+pub use dating::{TimestampCheck, Vouchers};
 pub use finding::{Conclusion, Finding, Found, Outcome};
 pub use re_execute::{NoReplay, PackageFiles, Replay, Replayed};
 pub use report::{Findings, Report, Shown, Signed, Verified};
@@ -24,6 +26,7 @@ use crate::{
 pub struct Verifier<'a> {
     /// The reader's own keys. Without them, the site's are trusted.
     pub trust: Option<&'a TrustFile>,
+    pub vouchers: Vouchers<'a>,
     pub now: Instant,
     /// Whom to ask whether it stands.
     pub site: Option<Site<'a>>,
@@ -74,7 +77,9 @@ fn check(bundle: &Bundle, verifier: &Verifier, served_at: Option<Digest>) -> Rep
 
     let code: Vec<_> =
         calculations.iter().zip(asked_as).map(|(it, name)| Code::of(it, verifier.bundled, name.as_deref())).collect();
+    let proof = Proof::parse(&bundle.proof).ok().filter(|_| findings.logged.outcome == Outcome::Ok);
     let opened = Opened {
+        dating: proof.map(|proof| dating::check(bundle, &proof, &statement, verifier.vouchers)).unwrap_or_default(),
         lookalikes: code.iter().flatten().filter_map(|code| lookalike(code, verifier.bundled)).collect(),
         keys_from: verifier.site.filter(|_| verifier.trust.is_none()).map(|site| site.base.to_owned()),
         unmatched: verifier.with.unmatched(&document.content),

@@ -30,6 +30,7 @@ pub struct Findings {
 pub(super) struct Opened {
     pub signed: Signed,
     pub lookalikes: Vec<Finding>,
+    pub dating: Vec<Finding>,
     pub keys_from: Option<String>,
     pub unmatched: Vec<String>,
 }
@@ -108,6 +109,11 @@ impl Report {
         }
     }
 
+    /// Who vouches for its date, or why nobody does.
+    pub fn dating(&self) -> &[Finding] {
+        self.opened.as_ref().map_or(&[], |opened| &opened.dating)
+    }
+
     /// The site whose keys were trusted, unless the reader brought some.
     pub fn keys_from(&self) -> Option<&str> {
         self.opened.as_ref()?.keys_from.as_deref()
@@ -120,7 +126,7 @@ impl Report {
 
     fn all_findings(&self) -> impl Iterator<Item = &Finding> {
         let lookalikes = self.opened.iter().flat_map(|opened| &opened.lookalikes);
-        self.findings.named().into_iter().map(|(_, finding)| finding).chain(lookalikes)
+        self.findings.named().into_iter().map(|(_, finding)| finding).chain(lookalikes).chain(self.dating())
     }
 }
 

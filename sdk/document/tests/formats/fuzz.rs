@@ -110,7 +110,14 @@ impl Published {
         let path = log.prove(ProofPlan::inclusion(5, 11));
         let proof = Proof { index: 5, path, checkpoint: checkpoint.sign(&signer) };
         let envelope = Envelope::sign(Statement::PAYLOAD_TYPE, &statement.to_bytes(), &signer);
-        let mut bundle = Bundle { answer, envelope, key, proof: proof.to_string(), artifacts: Artifacts::default() };
+        let mut bundle = Bundle {
+            answer,
+            envelope,
+            key,
+            proof: proof.to_string(),
+            timestamp: None,
+            artifacts: Artifacts::default(),
+        };
         bundle.artifacts.add(PLUGIN);
         let keys = vec![TrustedKey::new(ORIGIN, &key, KeyState::Active, Instant::default(), None)];
         Self { document, statement, checkpoint, proof, bundle, trust: TrustFile { origin: ORIGIN.into(), keys } }
@@ -120,7 +127,10 @@ impl Published {
     fn verifies(&self, read: Result<Bundle, Finding>) -> bool {
         let Ok(bundle) = read else { return false };
         let (trust, now, with) = (Some(&self.trust), self.statement.published_at, &Artifacts::default());
-        let report = verify(&bundle, &Verifier { trust, now, site: None, with, bundled: &[], replay: &Agreeing });
+        let report = verify(
+            &bundle,
+            &Verifier { trust, vouchers: Default::default(), now, site: None, with, bundled: &[], replay: &Agreeing },
+        );
         assert!(report.shown().is_none_or(|shown| shown.signed().document == self.document));
         report.exit_code() == 0
     }

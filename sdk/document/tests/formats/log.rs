@@ -53,6 +53,19 @@ pub fn path(index: usize, entries: &[Vec<u8>]) -> Vec<Digest> {
     }
 }
 
+/// `SUBPROOF`. `is_whole` says whether the first `old` entries are the whole of the old tree.
+pub fn subproof(old: usize, entries: &[Vec<u8>], is_whole: bool) -> Vec<Digest> {
+    if old == entries.len() {
+        return if is_whole { Vec::new() } else { vec![root(entries)] };
+    }
+    let (left, right) = halves(entries);
+    if old <= left.len() {
+        [subproof(old, left, is_whole), vec![root(right)]].concat()
+    } else {
+        [subproof(old - left.len(), right, false), vec![root(left)]].concat()
+    }
+}
+
 fn halves(entries: &[Vec<u8>]) -> (&[Vec<u8>], &[Vec<u8>]) {
     entries.split_at(entries.len().next_power_of_two() / 2)
 }

@@ -5,7 +5,7 @@ use answerd_document::tlog::{ProofPlan, Tree, leaf_hash};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::log::{Log, numbered, path, root};
+use crate::log::{Log, numbered, path, root, subproof};
 
 #[test]
 fn proofs_in_small_trees_and_beside_powers_of_two_equal_the_recursive_definition() {
@@ -30,6 +30,20 @@ fn a_proof_at_any_earlier_size_equals_the_recursive_definition() {
     proptest!(ProptestConfig::with_cases(40), |(size in 1..=entries.len(), leaf: Index)| {
         assert_proven(&log, &entries[..size], leaf.index(size));
     });
+}
+
+#[test]
+fn consistency_proofs_between_small_trees_equal_the_recursive_definition() {
+    let entries = numbered(35);
+    let log = Log::of(&entries);
+
+    for size in 1..=entries.len() {
+        assert_eq!(log.prove(ProofPlan::consistency(0, size as u64)), []);
+        for old in 1..=size {
+            let proof = log.prove(ProofPlan::consistency(old as u64, size as u64));
+            assert_eq!(proof, subproof(old, &entries[..size], true), "from {old} to {size}");
+        }
+    }
 }
 
 #[test]

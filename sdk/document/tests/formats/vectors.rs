@@ -61,6 +61,18 @@ fn inclusion_proofs_are_made_and_accepted_as_in_rfc_6962() {
     assert_eq!(vectors.len(), 5);
 }
 
+#[test]
+#[ignore = "needs the public vectors"]
+fn consistency_proofs_are_made_as_in_rfc_6962() {
+    let log = Log::of(&hex_list("leavesHex"));
+    let vectors = proof_vectors("consistency-");
+    for vector in &vectors {
+        let plan = ProofPlan::consistency(vector["size1"].as_u64().unwrap(), vector["size2"].as_u64().unwrap());
+        assert_eq!(log.prove(plan), proof(vector), "{vector}");
+    }
+    assert_eq!(vectors.len(), 5);
+}
+
 /// Its signature is ECDSA, so only the envelope and the signed bytes can be compared.
 #[test]
 #[ignore = "needs the public vectors"]

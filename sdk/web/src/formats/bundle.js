@@ -157,6 +157,7 @@ async function readParts(listing, root) {
     envelope: await inPart("envelope.json", () => readEnvelope(parseJson(envelope))),
     key: await inPart("key.pem", () => parsePublicKey(lossyText(key))),
     proof: lossyText(proof).replaceAll("\r\n", "\n"),
+    hasTimestamp: ["timestamp.tsr", "timestamp.tlog-proof"].every((name) => listing.has(root + name)),
     artifacts: await readArtifacts(listing, root, answer),
   };
 }

@@ -8,6 +8,7 @@ import { canonical } from "./json.js";
 /** @import { Bytes } from "../types.js" */
 
 const PROOF_HEADER = "c2sp.org/tlog-proof@v1";
+export const ED25519 = 1;
 
 /**
  * Gives the leaf's index and the tree's size, if `key` signed for `origin` a checkpoint that holds the leaf.
@@ -28,7 +29,7 @@ export async function checkProof(text, leaf, origin, key) {
 }
 
 /** @param {string} text */
-function parseProof(text) {
+export function parseProof(text) {
   const end = text.indexOf("\n\n");
   const [header, ...lines] = text.slice(0, end).split("\n");
   if (lines[0]?.startsWith("extra ")) lines.shift();
@@ -46,7 +47,7 @@ function parseProof(text) {
  * @param {string} origin
  * @param {Bytes} key
  */
-async function openCheckpoint(note, origin, key) {
+export async function openCheckpoint(note, origin, key) {
   const lines = (await openNote(note, origin, key)).split("\n");
   demand(lines[0] === origin, "the checkpoint is of another log");
   const [size, root] = [decodeSize(lines[1]), decodeHash(lines[2])];
@@ -61,6 +62,19 @@ async function openCheckpoint(note, origin, key) {
  * @param {Bytes} key
  */
 async function openNote(note, name, key) {
+  const { text, signatures } = splitNote(note);
+  const hint = await keyHint(name, ED25519, key);
+  const ours = signatures.find((it) => it.signer === name && it.hint === hint);
+  demand(ours, "the checkpoint is not signed by the expected key");
+  demand(await isSignedBy(key, utf8(text), ours.signature), "the checkpoint's signature does not match");
+  return text;
+}
+
+/**
+ * A note's text, and its signatures, none of which is checked.
+ * @param {string} note
+ */
+export function splitNote(note) {
   const malformed = "the checkpoint is not a signed note";
   const end = note.lastIndexOf("\n\n");
   demand(end >= 0 && note.endsWith("\n"), malformed);
@@ -71,12 +85,17 @@ async function openNote(note, name, key) {
     demand(bytes, malformed);
     return { signer: parts[1], hint: toHex(bytes.subarray(0, 4)), signature: bytes.subarray(4) };
   });
-  const hint = toHex(await sha256(joinBytes([utf8(`${name}\n`), [1], key]))).slice(0, 8);
-  const ours = signatures.find((it) => it.signer === name && it.hint === hint);
-  demand(ours, "the checkpoint is not signed by the expected key");
-  const text = note.slice(0, end + 1);
-  demand(await isSignedBy(key, utf8(text), ours.signature), "the checkpoint's signature does not match");
-  return text;
+  return { text: note.slice(0, end + 1), signatures };
+}
+
+/**
+ * In hex.
+ * @param {string} name
+ * @param {number} kind The byte that names the type of its signatures.
+ * @param {Bytes} key
+ */
+export async function keyHint(name, kind, key) {
+  return toHex(await sha256(joinBytes([utf8(`${name}\n`), [kind], key]))).slice(0, 8);
 }
 
 /**

@@ -44,6 +44,7 @@ export function conclusion(report, words) {
     { "data-conclusion": report.conclusion },
     element("p.headline", {}, words.say(`headline.${report.conclusion}`)),
     element("p", {}, phraseOf(reason, words)),
+    report.dating.filter(isWarning).map((it) => dated(it, words)),
     unmatched.length > 0 && element("p", {}, words.phrase("report.unmatched", { names: names + more })),
     element("p.next", {}, nextStep(report, words)),
     report.verified && element("p", {}, trusts),
@@ -90,6 +91,7 @@ export function shownDocument(report, words) {
       {},
       element("p.kicker", {}, words.say(report.verified ? "report.verified" : unverified)),
       element("p", {}, words.phrase(signer, { origin, publishedAt, key: signed.keyid.slice(0, 16) })),
+      report.dating.filter((it) => !isWarning(it)).map((it) => dated(it, words)),
     ),
     report.verified ? verifiedDocument(report.verified, words) : unconfirmedDocument(signed, words),
     element(
@@ -119,6 +121,7 @@ export function toJson(report, words) {
     reason: worded(report.reason),
     nextStep: nextStep(report, words),
     ...Object.fromEntries(CHECKS.map((check) => [check, worded(report.findings[check])])),
+    dating: report.dating.map(worded),
     checkedAt: report.checkedAt,
     keysFrom: report.keysFrom,
     unmatched: report.unmatched,
@@ -163,4 +166,20 @@ function nextStep({ reason, conclusion }, words) {
  */
 function phraseOf({ key, values }, words) {
   return words.phrase(`finding.${key}`, values);
+}
+
+/**
+ * @param {Finding} finding
+ * @param {Words} words
+ */
+function dated(finding, words) {
+  return element("p", { "data-dating": finding.key }, phraseOf(finding, words));
+}
+
+/**
+ * It stands by the headline, where nobody misses it.
+ * @param {Finding} finding
+ */
+function isWarning({ key }) {
+  return key === "datedEarlier" || key === "datedLater";
 }

@@ -75,6 +75,7 @@ impl Serve {
         let address = listener.local_addr()?;
         let base_url = settings.base_url(address);
         let parts = Arc::new(Parts::open(settings, store, base_url, clock).await?);
+        parts.vouching.check().await?;
         make_ready(&parts).await?;
         let demo = if demo { Some(Demo::publish(&parts).await.context("the demo")?) } else { None };
 
@@ -85,12 +86,22 @@ impl Serve {
         Greeting { listening: &local_url, public_url: &parts.base_url, data: &data, demo }.print(context)?;
 
         let sweeper = tokio::spawn(parts.publications.clone().keep_sweeping(started));
-        answerd_server::http::serve(parts.clone(), listener, stop).await;
+        let watched = parts.clone();
+        let mut watcher = tokio::spawn(async move {
+            tokio::select! { alarm = watched.marks.keep() => alarm, alarm = watched.vouching.keep() => alarm }
+        });
+        let outcome = tokio::select! {
+            () = answerd_server::http::serve(parts.clone(), listener, stop) => Ok(()),
+            // Not even the calls under way are finished.
+            alarm = &mut watcher => Err(alarm.map_or_else(anyhow::Error::from, anyhow::Error::from)),
+        };
+        watcher.abort();
         sweeper.abort();
         drop(announcement);
+        parts.marks.close().await;
         parts.log.store.ledger().close().await;
         parts.journal.close();
-        Ok(())
+        outcome
     }
 
     fn applied_to(self, settings: &Settings) -> Result<Settings> {

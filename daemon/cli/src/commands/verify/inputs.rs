@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
 
+use answerd_client::timestamp::Roots;
 use answerd_core::{archives, bundled, files};
 use answerd_document::archive::{Archive, is_clutter};
 use answerd_document::verify::Finding;
@@ -14,6 +15,10 @@ use anyhow::{Context, Result};
 pub fn read_trust(path: &Path) -> Result<TrustFile> {
     let bytes = files::bytes(path, TrustFile::MAX_BYTES).context("--trust takes the publisher's keys file")?;
     TrustFile::parse(&bytes).with_context(|| path.display().to_string())
+}
+
+pub fn read_roots(path: &Path) -> Result<Roots> {
+    Roots::from_pem(files::text(path)?.as_bytes()).with_context(|| path.display().to_string())
 }
 
 /// The outer error is a path that cannot be opened. The inner one says why what is there is no usable bundle.

@@ -4,6 +4,7 @@ mod sandbox;
 use std::path::{Path, PathBuf};
 
 use answerd_client::Verifier;
+use answerd_core::files;
 use answerd_core::settings::Settings;
 use answerd_document::verify::{Conclusion, Outcome, Report};
 use answerd_document::{Address, Bundle};
@@ -33,6 +34,12 @@ pub struct Verify {
     /// The keys to trust, as the publisher's /keys serves them [default: those of the site that is asked]
     #[arg(long, value_name = "FILE")]
     trust: Option<PathBuf>,
+    /// A C2SP tlog-policy file. Its witnesses must have cosigned the answer's log
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Root certificates. The answer must have an RFC 3161 timestamp that one of them vouches for
+    #[arg(long, value_name = "PEM")]
+    timestamp_ca: Option<PathBuf>,
     /// Ask whether a bundle still stands, at its page's address or its publisher's. Without it, a bundle is checked
     /// with no connection
     #[arg(long, value_name = "URL")]
@@ -62,6 +69,8 @@ impl Verify {
         let sandbox = LazySandbox::new(settings);
         let verifier = Verifier {
             trust: self.trust.as_deref().map(read_trust).transpose().map_err(usage)?,
+            policy: self.policy.as_deref().map(files::policy).transpose().map_err(usage)?,
+            timestamp_roots: self.timestamp_ca.as_deref().map(inputs::read_roots).transpose().map_err(usage)?,
             with: inputs::read_supplied(&self.with, settings.limits.package.0).map_err(usage)?,
             answer_limit: settings.limits.document.0.max(Bundle::ANSWER_LIMIT),
             ..Verifier::new(&sandbox)

@@ -1,0 +1,107 @@
+//! Noting outside the store how far its log has come, and refusing a store that has not come so far.
+//!
+//! A mark is a file in a folder of its own, and on a cluster also an object in the bucket. It follows the log by about a
+//! second, and never leads it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use answerd_document::{Digest, json};
+use answerd_storage::embedded::Disk;
+use answerd_storage::{Mark, Result};
+
+use crate::event_log::{EventLog, RolledBack};
+
+const EVERY: Duration = Duration::from_secs(1);
+
+pub struct Marks {
+    pub log: Arc<EventLog>,
+    pub folder: Option<PathBuf>,
+}
+
+impl Marks {
+    /// The inner error is the verdict, and the outer one says that there is none.
+    pub async fn check(&self) -> Result<Result<(), RolledBack>> {
+        let store = &self.log.store;
+        let on_file = self.file().await?.and_then(|file| Some((read(&file)?, file.display().to_string())));
+        let shared = store.shared_mark().await?.map(|mark| (mark, "the bucket".to_owned()));
+        for (mark, place) in on_file.into_iter().chain(shared) {
+            if !store.has_reached(&mark).await? {
+                let own = store.head().await?.events;
+                let known = mark.events;
+                let other = if own < known { format!("this one has {own}") } else { "these are others".to_owned() };
+                return Ok(Err(RolledBack(format!("{place} knows a log of {known} events, and {other}"))));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Keeps the marks current until it is dropped, or finds the store behind them.
+    pub async fn keep(&self) -> RolledBack {
+        let mut noted = None;
+        let mut has_warned = false;
+        loop {
+            match self.follow(&mut noted).await {
+                Ok(Err(alarm)) => return alarm,
+                Ok(Ok(())) => has_warned = false,
+                Err(_) if has_warned => {}
+                Err(error) => {
+                    tracing::warn!(%error, "the log's mark was not written, so a rollback may go unnoticed");
+                    has_warned = true;
+                }
+            }
+            tokio::time::sleep(EVERY).await;
+        }
+    }
+
+    /// Writes them a last time.
+    pub async fn close(&self) {
+        if let Err(error) = self.follow(&mut None).await {
+            tracing::debug!(%error, "the log's mark was not written");
+        }
+    }
+
+    /// `noted` is how many events the log had when they were last written.
+    async fn follow(&self, noted: &mut Option<u64>) -> Result<Result<(), RolledBack>> {
+        let store = &self.log.store;
+        if *noted == Some(store.head().await?.events) {
+            return Ok(Ok(()));
+        }
+        if let Err(alarm) = self.check().await? {
+            return Ok(Err(alarm));
+        }
+
+        let Some(mark) = store.mark().await? else { return Ok(Ok(())) };
+        let shared = store.share_mark(&mark).await;
+        if let Some((folder, file)) = self.folder.as_ref().zip(self.file().await?) {
+            tokio::task::block_in_place(|| {
+                Disk::default().create_folder(folder)?;
+                Disk::default().replace(&file, &json::write(&mark))
+            })?;
+        }
+        shared?;
+        *noted = Some(mark.events);
+        Ok(Ok(()))
+    }
+
+    async fn file(&self) -> Result<Option<PathBuf>> {
+        let registry = self.log.store.registry().await?;
+        Ok(self.folder.as_ref().zip(registry.active_key()).map(|(folder, key)| file_of(folder, &key.origin)))
+    }
+}
+
+/// The mark in this folder of the log with this name.
+pub fn of_log(folder: &Path, origin: &str) -> Option<Mark> {
+    read(&file_of(folder, origin))
+}
+
+fn file_of(folder: &Path, origin: &str) -> PathBuf {
+    folder.join(format!("{}.json", &Digest::of(origin).hex()[..32]))
+}
+
+/// One that cannot be read knows nothing.
+fn read(file: &Path) -> Option<Mark> {
+    json::read(&fs::read(file).ok()?).ok()
+}
