@@ -83,6 +83,18 @@ def test_a_full_disk_keeps_pages_and_revokes_and_recovers(small_disk, tmp_path, 
             document.confirm(node)
 
 
+def test_the_operator_keeps_a_way_in_when_the_admin_token_is_revoked_on_a_full_disk(small_disk, tmp_path):
+    with Node(small_disk / "data", tmp_path / "daemon.log") as node:
+        document = node.start().publish()
+        fill(small_disk)
+        assert "STORAGE_UNAVAILABLE" in node.attempt("token", "revoke", "admin").stdout
+
+        node.kill()
+        fill(small_disk)
+        listed = node.start().call("law_list_publications", {})["publications"]
+        assert [page["publicId"] for page in listed] == [document.publication["publicId"]]
+
+
 def test_power_cuts_lose_nothing_acknowledged_and_bring_back_nothing_revoked(tmp_path):
     outcome = power_cut.run(tmp_path, rounds=4)
     assert outcome.lossy_cuts > 0, "no cut dropped an unsynced write, so the cuts show nothing"
