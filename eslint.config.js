@@ -34,7 +34,7 @@ export default [
     languageOptions: { globals: { __answerd: "readonly" } },
   },
   {
-    files: ["eslint.config.js", "daemon/web/build.js", "plugins/describe.js", "tests/**/*.js"],
+    files: ["eslint.config.js", "daemon/web/build.js", "plugins/describe.js", "tests/**/*.{js,mjs}"],
     languageOptions: { globals: globals.node },
   },
 ];

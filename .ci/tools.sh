@@ -93,6 +93,14 @@ fetch_models() {
     npm install --silent --prefix "$tools/models" --ignore-scripts --no-audit --no-fund "$tools"/models/*.tgz
 }
 
+# Stock tools for TypeScript, and an MCP client of the revision 2025-03-26.
+need_npm_clients() {
+    once clients npm install --silent --prefix "$tools/clients" --ignore-scripts --no-audit --no-fund \
+        typescript@5.9.3 @types/node@20.19.43 openapi-typescript@7.13.0 openapi-fetch@0.17.0 \
+        @modelcontextprotocol/sdk@1.12.1
+    export NPM_CLIENTS=$tools/clients/node_modules
+}
+
 # The suite needs a newer Node.js than the browser tests, which use the one on PATH.
 need_mcp_conformance() {
     conda_forge node nodejs=24

@@ -4,7 +4,7 @@ use answerd_document::{Digest, json};
 use serde::{Deserialize, Serialize};
 
 use crate::codec::encode;
-use crate::{Result, Store};
+use crate::{Blobs, Events, Result, Store};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
@@ -15,31 +15,33 @@ pub struct Mark {
     pub compromised: Vec<Digest>,
 }
 
+impl Mark {
+    /// Whether this log is the one that was marked, at that point or further on.
+    pub async fn is_reached_by(&self, log: &dyn Events) -> Result<bool> {
+        Ok(hash_of_event_before(log, self.events).await? == Some(self.last))
+    }
+
+    /// The one that a cluster keeps in its bucket.
+    pub async fn shared_in(blobs: &dyn Blobs) -> Result<Option<Self>> {
+        Ok(blobs.get_mark().await?.and_then(|bytes| json::read(&bytes).ok()))
+    }
+}
+
 impl Store {
     /// `None` for an empty log.
     pub async fn mark(&self) -> Result<Option<Mark>> {
         let events = self.head().await?.events;
         let registry = self.registry().await?;
         let compromised = registry.keys.iter().filter(|key| key.compromised).map(|key| key.id()).collect();
-        Ok(self.hash_of_event_before(events).await?.map(|last| Mark { events, last, compromised }))
-    }
-
-    /// Whether this log is the one that was marked, at that point or further on.
-    pub async fn has_reached(&self, mark: &Mark) -> Result<bool> {
-        Ok(self.hash_of_event_before(mark.events).await? == Some(mark.last))
-    }
-
-    /// The one that a cluster keeps in its bucket.
-    pub async fn shared_mark(&self) -> Result<Option<Mark>> {
-        Ok(self.blobs.get_mark().await?.and_then(|bytes| json::read(&bytes).ok()))
+        Ok(hash_of_event_before(self.ledger(), events).await?.map(|last| Mark { events, last, compromised }))
     }
 
     pub async fn share_mark(&self, mark: &Mark) -> Result<()> {
         self.blobs.put_mark(json::write(mark)).await
     }
+}
 
-    async fn hash_of_event_before(&self, end: u64) -> Result<Option<Digest>> {
-        let Some(number) = end.checked_sub(1) else { return Ok(None) };
-        Ok(self.ledger.events(number, 1).await?.first().map(|event| Digest::of(encode(event))))
-    }
+async fn hash_of_event_before(log: &dyn Events, end: u64) -> Result<Option<Digest>> {
+    let Some(number) = end.checked_sub(1) else { return Ok(None) };
+    Ok(log.events(number, 1).await?.first().map(|event| Digest::of(encode(event))))
 }

@@ -52,10 +52,9 @@ fn mcp_and_openapi_offer_the_same_tools() {
     on_both_transports(|daemon, peer| {
         let paths = daemon.send_as(&daemon.token, "/openapi.json", None).ok()["paths"].take();
         let operations = paths.as_object().unwrap().values().filter_map(|path| path.get("post"));
-        let described: Vec<_> =
-            operations.map(|it| &it["requestBody"]["content"]["application/json"]["schema"]).collect();
-        let tools = peer.tools();
-        assert_eq!(described, tools.values().map(|tool| &tool["inputSchema"]).collect::<Vec<_>>());
+        let mut described: Vec<_> = operations.map(|it| text(&it["operationId"])).collect();
+        described.sort_unstable();
+        assert_eq!(described, peer.tools().keys().collect::<Vec<_>>());
     });
 }
 
@@ -149,9 +148,9 @@ fn an_object_sent_as_a_string_gives_the_same_result_on_every_front() {
 }
 
 #[test]
-fn an_older_revision_is_answered_with_a_supported_one() {
+fn an_unknown_revision_is_answered_with_a_supported_one() {
     let daemon = Daemon::start();
-    let reply = post_rpc(&format!("{}/mcp", daemon.url), &daemon.token, &[], initialize("2025-03-26", json!({})));
+    let reply = post_rpc(&format!("{}/mcp", daemon.url), &daemon.token, &[], initialize("2024-01-01", json!({})));
     assert!(["2025-06-18", "2025-11-25"].contains(&text(&reply.message()["result"]["protocolVersion"])));
 }
 

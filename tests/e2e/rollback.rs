@@ -67,6 +67,7 @@ fn the_mark_needs_no_setting_and_lies_outside_the_data_folder() {
     fs::remove_dir_all(&data).unwrap();
     copy_tree(&daemon.data, &data);
     create_token("second").says(1, "has been rolled back");
+    run(answerd().env("HOME", home.path()).args(["check", "--data", path(&data)]), "").says(1, "has been rolled back");
 }
 
 #[test]

@@ -11,13 +11,15 @@ import pytest
 
 
 class Daemon:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, **variables):
         self.binary = os.environ["ANSWERD"]
         self.data = folder / "data"
         self.log = folder / "daemon.log"
         command = [self.binary, "serve", "--data", self.data, "--listen", "127.0.0.1:0", *flags]
         with self.log.open("wb") as log:
-            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | variables
+            )
         address = self.data / "daemon.url"
         deadline = time.monotonic() + 180
         while not address.exists():
@@ -54,11 +56,11 @@ class Daemon:
 
 @pytest.fixture
 def start_daemon(tmp_path_factory):
-    """Starts a daemon with further flags of `answerd serve`."""
+    """Starts a daemon with further flags of `answerd serve`, and further variables."""
     started = []
 
-    def start(*flags):
-        started.append(Daemon(tmp_path_factory.mktemp("daemon"), *flags))
+    def start(*flags, **variables):
+        started.append(Daemon(tmp_path_factory.mktemp("daemon"), *flags, **variables))
         return started[-1]
 
     yield start

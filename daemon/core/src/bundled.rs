@@ -36,6 +36,13 @@ pub const CORPUS_PLUGIN: &str = "law";
 /// What `answerd ask` asks unless it is given another.
 pub const DEFAULT_PRODUCER: &str = "law_ask";
 
+/// Its reply gets an appendix of matches by meaning.
+pub const SEARCH_PRODUCER: &str = "law_search";
+
+/// What asks a saved case, and a query that fits every case.
+pub const CASE_PRODUCER: &str = "law_case_ask";
+pub const ANY_CASES_QUERY: &str = r#"{"kind": "positions"}"#;
+
 /// What runs the project that `answerd plugin new --lang js` writes.
 pub const JS_PRODUCER: &str = "js_run";
 

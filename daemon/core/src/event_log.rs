@@ -16,7 +16,8 @@ const HARMLESS_LEAD: Duration = Duration::from_secs(60);
 
 /// What to do with a store that has lost its latest events.
 pub const AFTER_ROLLBACK: &str = "serving it could reopen revoked pages and fork the log. Go back to the complete \
-    store if it exists. If not, run `answerd backup` into a new folder, and `answerd restore` that into an empty store";
+    store if it exists. If not, run `answerd backup` into the folder of your latest backup, which keeps whichever knows \
+    more, and `answerd restore` that into an empty store";
 
 /// A record outside the store knows a longer log, or another one. The text says which record, and what it knows.
 #[derive(Debug, thiserror::Error)]

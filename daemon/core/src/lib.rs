@@ -16,9 +16,10 @@ pub mod profile;
 pub mod spreadsheet;
 pub mod tasks;
 
-// Reading files, and writing events.
+// Reading and editing users' files, and writing events.
 pub mod event_log;
 pub mod files;
+pub mod workspace;
 
 // Settings, keys, and how far the log has come.
 pub mod file_arguments;
@@ -30,6 +31,7 @@ pub mod settings;
 pub mod catalog;
 pub mod gate;
 pub mod journal;
+pub mod meaning;
 pub mod recovery;
 pub mod vouching;
 

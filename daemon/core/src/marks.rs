@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use answerd_document::{Digest, json};
 use answerd_storage::embedded::Disk;
-use answerd_storage::{Mark, Result};
+use answerd_storage::maintenance::Source;
+use answerd_storage::{Mark, Registry, Result};
 
 use crate::event_log::{EventLog, RolledBack};
 
@@ -25,17 +26,8 @@ impl Marks {
     /// The inner error is the verdict, and the outer one says that there is none.
     pub async fn check(&self) -> Result<Result<(), RolledBack>> {
         let store = &self.log.store;
-        let on_file = self.file().await?.and_then(|file| Some((read(&file)?, file.display().to_string())));
-        let shared = store.shared_mark().await?.map(|mark| (mark, "the bucket".to_owned()));
-        for (mark, place) in on_file.into_iter().chain(shared) {
-            if !store.has_reached(&mark).await? {
-                let own = store.head().await?.events;
-                let known = mark.events;
-                let other = if own < known { format!("this one has {own}") } else { "these are others".to_owned() };
-                return Ok(Err(RolledBack(format!("{place} knows a log of {known} events, and {other}"))));
-            }
-        }
-        Ok(Ok(()))
+        let alarm = first_not_reached(&Source::from(store), &*store.registry().await?, self.folder.as_deref()).await?;
+        Ok(alarm.map_or(Ok(()), Err))
     }
 
     /// Keeps the marks current until it is dropped, or finds the store behind them.
@@ -90,6 +82,26 @@ impl Marks {
         let registry = self.log.store.registry().await?;
         Ok(self.folder.as_ref().zip(registry.active_key()).map(|(folder, key)| file_of(folder, &key.origin)))
     }
+}
+
+/// `registry` is the source's.
+pub async fn first_not_reached(
+    source: &Source,
+    registry: &Registry,
+    folder: Option<&Path>,
+) -> Result<Option<RolledBack>> {
+    let file = folder.zip(registry.active_key()).map(|(folder, key)| file_of(folder, &key.origin));
+    let on_file = file.and_then(|file| Some((read(&file)?, file.display().to_string())));
+    let shared = Mark::shared_in(&*source.blobs).await?.map(|mark| (mark, "the bucket".to_owned()));
+    for (mark, place) in on_file.into_iter().chain(shared) {
+        if !mark.is_reached_by(&*source.events).await? {
+            return Ok(Some(RolledBack(format!(
+                "{place} knows a log of {} events, which this one lacks in part",
+                mark.events
+            ))));
+        }
+    }
+    Ok(None)
 }
 
 /// The mark in this folder of the log with this name.

@@ -67,8 +67,8 @@ impl Parts {
         let budgets = Budgets::new(settings.limits.working_memory.0);
         let metrics = Arc::<Metrics>::default();
         let ground = vouching::Ground { log: log.clone(), keyring: keyring.clone(), metrics: metrics.clone() };
-        let vouching = Vouching::new(&settings, policy.clone(), &ground)?;
-        let journal = Arc::new(Journal::new(settings.journal, std::io::stderr(), metrics.clone(), log.clock.clone()));
+        let vouching = Vouching::new(&settings, policy.clone(), &ground).await?;
+        let journal = Arc::new(Journal::open(&settings, metrics.clone(), log.clock.clone())?);
         let gate = Arc::new(Gate::new(settings.clone(), log.clone(), budgets.calls.clone()));
         let tokens = Arc::new(Tokens::new(&settings, log.clone())?);
         let sessions =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use answerd_api::tools::{Arguments, BUILT_IN, Revoke};
+use answerd_api::tools::{Arguments, BUILT_IN, EDITING, Revoke};
 use answerd_api::{Code, Error, Result, Scope};
 use serde::{Deserialize, Serialize};
 
@@ -47,5 +47,5 @@ impl Profile {
 
 /// Whether it is the name of a built-in tool or of a group, which no producer may have.
 pub fn is_reserved(name: &str) -> bool {
-    BUILT_IN.contains(&name) || GROUPS.iter().any(|(group, _)| *group == name)
+    BUILT_IN.contains(&name) || EDITING.contains(&name) || GROUPS.iter().any(|(group, _)| *group == name)
 }

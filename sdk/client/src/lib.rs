@@ -7,6 +7,8 @@
 pub mod audit;
 mod client;
 mod download;
+pub mod embeddings;
+pub mod otlp;
 mod outside;
 pub mod timestamp;
 mod transport;
@@ -22,3 +24,4 @@ pub use verify::Verifier;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
 struct Manual;
+pub use outside::Trouble;

@@ -1,7 +1,8 @@
-//! Posting to a service that vouches for checkpoints. Nothing sent is secret and each reply is signed, so HTTP will do.
+//! Posting to a service that the operator has named. No redirect is followed.
 
 use std::time::Duration;
 
+use answerd_api::Secret;
 use answerd_document::is_loopback;
 use reqwest::header::CONTENT_TYPE;
 use url::Url;
@@ -9,7 +10,7 @@ use url::Url;
 use crate::transport::root_cause;
 
 const PATIENCE: Duration = Duration::from_secs(5);
-/// As much as a bundle may carry of it.
+/// As much as a bundle may carry of a cosignature or a timestamp.
 const LONGEST_REPLY: usize = 64 << 10;
 
 /// Why a service gave nothing usable. It names no address, which may hold a password.
@@ -20,9 +21,12 @@ pub struct Trouble(pub String);
 pub struct Service {
     agent: reqwest::Client,
     url: Url,
+    token: Option<Secret>,
+    longest_reply: usize,
 }
 
 impl Service {
+    /// For what is no secret and gets a signed reply, so that HTTP will do.
     pub fn new(address: &str) -> Result<Self, Trouble> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| Trouble("its address must be an http:// or https:// URL".into()))?;
@@ -33,18 +37,47 @@ impl Service {
         if url.scheme() == "http" {
             agent = agent.tls_certs_only([]);
         }
-        Ok(Self { agent: agent.build()?, url })
+        Ok(Self { agent: agent.build()?, url, token: None, longest_reply: LONGEST_REPLY })
+    }
+
+    /// For what nobody on the way may read.
+    pub fn private(address: &str) -> Result<Self, Trouble> {
+        let service = Self::new(address)?;
+        if service.url.scheme() == "http" && !service.url.host_str().is_some_and(is_loopback) {
+            return Err(Trouble("https_required: an address that is not loopback must be https://".into()));
+        }
+        Ok(service)
+    }
+
+    /// Adds `route` to an address that lacks it, after `base` if that has no path at all.
+    pub fn at(mut self, base: &str, route: &str) -> Self {
+        let given = self.url.path().trim_end_matches('/');
+        let start = if given.is_empty() { base } else { given.trim_end_matches(route) };
+        self.url.set_path(&format!("{start}{route}"));
+        self
+    }
+
+    pub fn with_token(self, token: Option<Secret>) -> Self {
+        Self { token, ..self }
+    }
+
+    pub fn taking(self, longest_reply: usize) -> Self {
+        Self { longest_reply, ..self }
     }
 
     /// Gives the reply's status and body.
     pub async fn post(&self, content_type: &str, body: Vec<u8>) -> Result<(u16, Vec<u8>), Trouble> {
-        let mut response =
-            self.agent.post(self.url.clone()).header(CONTENT_TYPE, content_type).body(body).send().await?;
+        let mut request = self.agent.post(self.url.clone()).header(CONTENT_TYPE, content_type).body(body);
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(&token.0);
+        }
+
+        let mut response = request.send().await?;
         let mut reply = Vec::new();
         while let Some(chunk) = response.chunk().await? {
             reply.extend_from_slice(&chunk);
-            if reply.len() > LONGEST_REPLY {
-                return Err(Trouble(format!("its reply is over {LONGEST_REPLY} bytes")));
+            if reply.len() > self.longest_reply {
+                return Err(Trouble(format!("its reply is over {} bytes", self.longest_reply)));
             }
         }
         Ok((response.status().as_u16(), reply))

@@ -4,8 +4,7 @@ use answerd_document::Digest;
 use answerd_document::tlog::NoteKey;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::outside::Service;
-pub use crate::outside::Trouble;
+use crate::outside::{Service, Trouble};
 
 pub struct Witness {
     pub key: NoteKey,
@@ -19,8 +18,10 @@ pub enum Reply {
     Knows(u64),
     /// The checkpoint does not continue that one.
     Inconsistent,
-    /// It knows neither the log nor a key that signed the checkpoint.
-    Stranger,
+    /// It knows no such log, or its address is wrong.
+    UnknownLog,
+    /// It knows no key that signed the checkpoint.
+    UnknownKey,
 }
 
 impl Witness {
@@ -41,7 +42,8 @@ impl Witness {
             (409, Ok(size)) if size != old => Ok(Reply::Knows(size)),
             // Before it had 422 for that, the protocol answered so to another root of the same size.
             (409, Ok(_)) | (422, _) if old > 0 => Ok(Reply::Inconsistent),
-            (403 | 404, _) => Ok(Reply::Stranger),
+            (404, _) => Ok(Reply::UnknownLog),
+            (403, _) => Ok(Reply::UnknownKey),
             _ => Err(Trouble(format!("it answers {status}"))),
         }
     }

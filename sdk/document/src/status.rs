@@ -1,6 +1,7 @@
 //! The signed reply of `/status`: whether a publication stands now.
 
 use ed25519_dalek::{SigningKey, VerifyingKey};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::tlog::{Leaf, LeafKind, Proof};
@@ -8,7 +9,7 @@ use crate::{Digest, Envelope, Instant, Invalid, KeyState, Statement, TrustFile, 
 
 const PAYLOAD_TYPE: &str = "application/vnd.answerd.status.v1+json";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum State {
     Published,
@@ -18,7 +19,7 @@ pub enum State {
     Superseded,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub state: State,
@@ -43,7 +44,7 @@ pub struct Status {
 }
 
 /// Ties the present statement to the earlier ones, which older bundles hold.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Renewal {
     /// The `publishedAt` of the present statement.
     pub at: Instant,
@@ -52,7 +53,7 @@ pub struct Renewal {
 }
 
 /// The status in the clear, for people and scripts, beside the envelope that verifiers read.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SignedStatus {
     #[serde(flatten)]
     status: Status,

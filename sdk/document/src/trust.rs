@@ -2,11 +2,12 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ed25519_dalek::{Signature, VerifyingKey};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Instant, Invalid, json, signing_input, tlog};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TrustFile {
     /// The name of the log that the site writes now.
     pub origin: String,
@@ -14,7 +15,7 @@ pub struct TrustFile {
     pub keys: Vec<TrustedKey>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TrustedKey {
     pub keyid: String,
@@ -30,7 +31,7 @@ pub struct TrustedKey {
     pub endorsement: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum KeyState {
     Active,

@@ -48,7 +48,7 @@ impl EmbeddedLedger {
         let reader = Reader::following(&folder.join(LOG))?;
         reader.set_end(writer.end);
         let index = Index::sealed(&folder.join(INDEX), writer.end).map(Ok).unwrap_or_else(|| {
-            if writer.end.events > 0 {
+            if writer.end.events > 0 && !super::is_copy(folder) {
                 tracing::info!(events = writer.end.events, "rebuilding the index from the log");
             }
             Index::build_on_disk(&folder.join(INDEX), &reader)

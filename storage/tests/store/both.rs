@@ -307,11 +307,11 @@ async fn a_mark_is_reached_only_by_the_same_log(backend: Backend) {
     Sample(1).prepare(&store).await;
     let mark = store.mark().await.unwrap().unwrap();
 
-    assert!(!other.has_reached(&mark).await.unwrap(), "it is shorter");
+    assert!(!mark.is_reached_by(other.ledger()).await.unwrap(), "it is shorter");
     Sample(2).publish(&other, None).await;
-    assert!(!other.has_reached(&mark).await.unwrap(), "it has forked");
+    assert!(!mark.is_reached_by(other.ledger()).await.unwrap(), "it has forked");
     Sample(2).publish(&store, None).await;
-    assert!(store.has_reached(&mark).await.unwrap());
+    assert!(mark.is_reached_by(store.ledger()).await.unwrap());
 }
 
 async fn a_log_too_long_for_memory_is_checked_all_the_same(backend: Backend) {

@@ -1,7 +1,10 @@
 // Whole journeys through the console.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { assertAccessible } from "./support/axe.js";
 import { PHONE, launch, open, verifyPage } from "./support/browser.js";
@@ -404,3 +407,33 @@ for (const [scheme, used, width] of [
     await check("Open a sign-in link");
   });
 }
+
+test("a search adds what is close in meaning, and a page on an allowed origin can ask", async (t) => {
+  // For this service, a text means either gratuities or something else.
+  const service = createServer(async (request, response) => {
+    if (request.method === "GET") return response.end("<!doctype html><title>An application</title>");
+    const { input } = await json(request);
+    const data = input.map((text) => ({ embedding: /gratuities|not counting tips/.test(text) ? [1, 0] : [0, 1] }));
+    return response.end(JSON.stringify({ data }));
+  });
+  await once(service.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${service.address().port}`;
+  const own = await Daemon.start({ LAW_NEURAL_URL: origin, ANSWERD_ALLOWED_ORIGINS: JSON.stringify([origin]) });
+  t.after(() => Promise.all([own.stop(), service.close().closeAllConnections()]));
+
+  const page = await signIn(t, browser, own);
+  await page.type("#query", "gratuities");
+  await sees(page, "Close in meaning");
+  assert.match(await page.$eval(".results h2 + ol a", (link) => link.textContent), /not counting tips/);
+  await assertAccessible(page);
+
+  const application = await browser.newPage();
+  t.after(() => application.close());
+  await application.goto(origin);
+  const ask = async (url, token, request) => {
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+    return (await fetch(url, { method: "POST", headers, body: JSON.stringify(request) })).json();
+  };
+  const { answer } = await application.evaluate(ask, `${own.url}/v1/tools/law_ask`, own.token, REQUEST);
+  assert.equal(answer.truthStatus, "TRUE_ONLY");
+});

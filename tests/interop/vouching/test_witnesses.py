@@ -134,3 +134,5 @@ def test_a_copy_that_has_forked_while_the_witness_was_away_stops_when_that_is_ba
     witness.start()
     assert node.process.wait(PATIENCE) == 1
     assert "has cosigned another log of 2 leaves" in node.output()
+    witness.stop()
+    assert "if that no longer holds, delete" in node.refusal()

@@ -57,7 +57,7 @@ impl Forms {
     }
 }
 
-fn list(out: &mut Lines, tools::Forms { forms, paging }: &tools::Forms) {
+fn list(out: &mut Lines, tools::Forms { forms, neural, paging }: &tools::Forms) {
     let width = forms.iter().map(|form| form.id.len()).max().unwrap_or_default();
     for form in forms {
         out.line(format_args!("{:<width$}  {}", form.id, form.title));
@@ -66,6 +66,15 @@ fn list(out: &mut Lines, tools::Forms { forms, paging }: &tools::Forms) {
         out.line("No form matches. Without a query, all are listed.");
     } else if paging.truncated {
         out.line(format_args!("{} of {} shown; give a query or --package", forms.len(), paging.total));
+    }
+
+    let Some(neural) = neural else { return };
+    if let Some(problem) = &neural.problem {
+        out.line(format_args!("Only the words were matched, because of {problem}"));
+    } else if !neural.matches.is_empty() {
+        out.line("");
+        out.line("Close in meaning:");
+        neural.matches.iter().for_each(|it| out.line(format_args!("{:<width$}  {}", it.id, it.title)));
     }
 }
 

@@ -4,6 +4,7 @@ use answerd_client::Client;
 use answerd_core::clock::Clock;
 use answerd_core::file_arguments::Root;
 use answerd_core::tools::LocalTools;
+use answerd_core::workspace::Workspace;
 use answerd_server::mcp::{Local, serve_stdio};
 use anyhow::Result;
 
@@ -13,8 +14,7 @@ use crate::output::usage;
 
 /// Serve MCP on standard input and output, answering in this process
 ///
-/// Only capture, prepare, discard, publish, revoke and list go to a daemon, which is found through LAW_ANSWERS_URL and
-/// LAW_ANSWERS_TOKEN alone.
+/// Only the tools that need the store go to a daemon, which is found through LAW_ANSWERS_URL and LAW_ANSWERS_TOKEN alone.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  answerd mcp --corpus ./my-rules --root ./cases")]
 pub struct Mcp {
@@ -23,16 +23,20 @@ pub struct Mcp {
     /// The folder from which file arguments may be read [default: no file is read]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// Let the agent edit saved cases and .rules files inside --root
+    #[arg(long, requires = "root")]
+    allow_write: bool,
 }
 
 impl Mcp {
     pub async fn run(self, context: &Context) -> Result<()> {
         let settings = &context.settings;
         let root = self.root.as_deref().map(Root::new).transpose()?.unwrap_or_default();
+        let workspace = self.root.as_deref().filter(|_| self.allow_write).map(Workspace::open).transpose()?;
         let catalog = tokio::task::block_in_place(|| self.extras.catalog(settings, None))?;
         settings.withhold.check_spelling(|name| catalog.producers.contains_key(name)).map_err(usage)?;
 
-        let tools = LocalTools::start(settings.clone().into(), catalog)?;
+        let tools = LocalTools::start(settings.clone().into(), catalog)?.editing(workspace);
         serve_stdio(Local { tools, root, daemon: Client::from_environment(), clock: Clock::system() }).await
     }
 }

@@ -50,7 +50,7 @@ impl Catalog {
         }
         if let Some(package) = only {
             let name = self.shortest_name(package);
-            headings.retain(|it| matches!(it.source, Source::Schema(..)) || it.package.as_ref() == Some(&name));
+            headings.retain(|it| it.is_from_schema() || it.package.as_ref() == Some(&name));
         }
         Ok(headings)
     }
@@ -105,6 +105,10 @@ impl Catalog {
 }
 
 impl Heading {
+    pub fn is_from_schema(&self) -> bool {
+        matches!(self.source, Source::Schema(..))
+    }
+
     /// The whole form. It blocks.
     pub fn open(&self, language: &str, cancel: &Cancel) -> Result<Form> {
         let program = match &self.source {

@@ -19,9 +19,21 @@ impl Schema {
         Ok(Self { json, validator })
     }
 
-    /// Decodes objects and lists that were sent as strings, as models often do, and then checks the whole.
+    /// Checks arguments as clients send them. Objects and lists that came as strings are decoded. A field that is null
+    /// or an empty list counts as absent, unless the schema takes that value.
     pub fn accept(&self, arguments: &mut Value) -> Result<()> {
         decode_strings(arguments, &self.json, json::MAX_DEPTH)?;
+        if self.validator.is_valid(arguments) {
+            return Ok(());
+        }
+
+        let mut blanks = Vec::new();
+        self.validator.iter_errors(arguments).for_each(|error| note_blanks(&error, &mut blanks));
+        for (parent, name) in blanks.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
+            if let Some(Value::Object(fields)) = arguments.pointer_mut(parent) {
+                fields.remove(&name.replace("~1", "/").replace("~0", "~"));
+            }
+        }
         self.check(arguments)
     }
 
@@ -71,6 +83,19 @@ impl Schema {
             Some(Value::Object(fields)) => fields.keys().map(String::as_str).collect(),
             _ => Vec::new(),
         }
+    }
+}
+
+/// Adds the JSON Pointer of each null and empty list that this error is about.
+fn note_blanks(error: &ValidationError, blanks: &mut Vec<String>) {
+    use ValidationErrorKind::{AnyOf, MinItems, OneOfNotValid};
+    match (&**error.instance(), error.kind()) {
+        (Value::Null, _) => blanks.push(error.instance_path().to_string()),
+        (Value::Array(items), MinItems { .. }) if items.is_empty() => blanks.push(error.instance_path().to_string()),
+        (_, AnyOf { context } | OneOfNotValid { context }) => {
+            context.iter().flatten().for_each(|inner| note_blanks(inner, blanks));
+        }
+        _ => {}
     }
 }
 

@@ -17,10 +17,12 @@ use serde_json::Value;
 use self::runner::Runner;
 use crate::budget::Share;
 use crate::catalog::{Catalog, Job, Ran};
+use crate::meaning::Meanings;
 use crate::settings::Settings;
 
 pub struct Engine {
     pub settings: Arc<Settings>,
+    pub meanings: Meanings,
     runner: Runner,
 }
 
@@ -53,8 +55,10 @@ struct NoAnswer<'a> {
 
 impl Engine {
     /// Starts the sandboxes' threads.
-    pub fn start(settings: Arc<Settings>) -> std::io::Result<Self> {
-        Ok(Self { runner: Runner::start(settings.limits.sandboxes, settings.limits.waiting_runs)?, settings })
+    pub fn start(settings: Arc<Settings>) -> anyhow::Result<Self> {
+        let meanings = Meanings::new(&settings)?;
+        let runner = Runner::start(settings.limits.sandboxes, settings.limits.waiting_runs)?;
+        Ok(Self { settings, meanings, runner })
     }
 }
 

@@ -14,6 +14,7 @@ pub use migrate::migrate;
 pub use restore::{Backup, Restored, restore};
 
 use crate::keyring::{Keys, Signer};
+use crate::marks;
 use crate::settings::Settings;
 
 /// The configured store, for reading while a daemon may be running. It creates nothing.
@@ -45,6 +46,10 @@ pub async fn check(settings: &Settings) -> Result<Findings> {
     };
     if lacks_key {
         findings.problems.push("the key file is missing, or lacks the key that the log names".to_owned());
+    }
+    if !is_backup {
+        let alarm = marks::first_not_reached(&source, &findings.registry, settings.marks_dir().as_deref()).await?;
+        findings.problems.extend(alarm.map(|alarm| alarm.to_string()));
     }
 
     if let Some(store) = opened {

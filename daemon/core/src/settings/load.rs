@@ -13,6 +13,13 @@ use super::Settings;
 use crate::files;
 
 const PREFIX: &str = "ANSWERD_";
+/// The variables that are named as in the service whose tools answerd follows, and their settings.
+const OTHER_NAMES: [(&str, &str); 4] = [
+    ("LAW_NEURAL_URL", "neural_url"),
+    ("LAW_NEURAL_TOKEN", "neural_token"),
+    ("LAW_NEURAL_MODEL", "neural_model"),
+    ("LAW_MCP_OTLP_URL", "otlp_url"),
+];
 
 impl Settings {
     /// Reads the file, if one is named, and the environment. Flags are applied afterwards.
@@ -41,6 +48,9 @@ impl Settings {
 
 /// `ANSWERD_LIMITS_RUN_TIME` sets `limits.run_time`.
 fn key_of(variable: &str) -> Option<String> {
+    if let Some((_, key)) = OTHER_NAMES.iter().find(|(name, _)| *name == variable) {
+        return Some((*key).to_owned());
+    }
     let name = variable.strip_prefix(PREFIX).filter(|name| !name.is_empty())?.to_lowercase();
     match name.split_once('_') {
         Some((table @ ("limits" | "cluster" | "publisher"), key)) => Some(format!("{table}.{key}")),

@@ -9,7 +9,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use answerd_api::{Code, Error};
+use answerd_api::{Code, Error, Secret};
 use answerd_document::tlog::Policy;
 use answerd_sandbox::{Listener, Sandbox};
 use answerd_storage::embedded::{self, Disk};
@@ -39,6 +39,12 @@ pub struct Settings {
     pub witness_policy: Option<PathBuf>,
     /// An RFC 3161 service.
     pub timestamp_url: Option<Url>,
+    /// An OpenAI-compatible embeddings service, for search by meaning.
+    pub neural_url: Option<String>,
+    pub neural_token: Option<Secret>,
+    pub neural_model: Option<String>,
+    /// A collector for the journal.
+    pub otlp_url: Option<String>,
     #[serde(with = "humantime_serde")]
     pub preview_ttl: Duration,
     #[serde(with = "time_to_live")]
@@ -121,6 +127,10 @@ impl Default for Settings {
             marks_dir: None,
             witness_policy: None,
             timestamp_url: None,
+            neural_url: None,
+            neural_token: None,
+            neural_model: None,
+            otlp_url: None,
             preview_ttl: Duration::from_secs(24 * 3600),
             default_ttl: None,
             max_ttl: None,

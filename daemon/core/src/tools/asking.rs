@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use answerd_api::tools::{
-    Answered, Capabilities, Capability, GetCapabilities, ListPackages, PackageSummary, Packages, Page, RequestLimits,
-    Support,
+    Answered, Capabilities, Capability, GetCapabilities, ListPackages, Neural, PackageSummary, Packages, Page,
+    RequestLimits, Support,
 };
 use answerd_api::{Error, Result};
 use answerd_document::{Content, Control};
@@ -13,8 +13,10 @@ use serde_json::Value;
 
 use super::Tool;
 use super::table::Handler;
+use crate::bundled;
 use crate::catalog::{Package, Producer};
 use crate::engine::Asker;
+use crate::meaning::Candidate;
 
 /// Runs a producer, or a built-in tool that only computes. Gives the reply as JSON.
 pub async fn compute(tool: &Tool, asker: Asker, arguments: Value) -> Result<Vec<u8>> {
@@ -25,13 +27,21 @@ pub async fn compute(tool: &Tool, asker: Asker, arguments: Value) -> Result<Vec<
     Ok(serde_json::to_vec(&answered).expect("replies are plain data"))
 }
 
-pub async fn capabilities(asker: Asker, _: GetCapabilities) -> Result<Capabilities> {
+pub async fn capabilities(asker: Asker, GetCapabilities { producer }: GetCapabilities) -> Result<Capabilities> {
     let settings = asker.settings();
     let offered = asker.catalog.producers.values().filter(|it| settings.withhold.check_name(&it.info.id).is_ok());
+    let producers = match producer {
+        Some(id) => {
+            settings.withhold.check_name(&id)?;
+            vec![in_full(asker.catalog.producer(&id).map_err(|error| error.at("producer"))?)]
+        }
+        None => offered.map(|producer| capability(producer)).collect(),
+    };
+
     let limits = &settings.limits;
     Ok(Capabilities {
         schema_version: Capabilities::SCHEMA.to_owned(),
-        producers: offered.map(|producer| capability(producer)).collect(),
+        producers,
         limits: RequestLimits {
             request_bytes: limits.request.0,
             request_depth: limits.request_depth,
@@ -71,8 +81,29 @@ async fn ask(asker: &Asker, producer: &str, mut arguments: Value) -> Result<Answ
     };
 
     let asked = asker.ask(producer, arguments, Control::REPLAY).await?;
+    let neural = match &asked.control {
+        Some(control) if producer == bundled::SEARCH_PRODUCER => Some(by_meaning(asker, &control.request).await?),
+        _ => None,
+    };
     let evaluation = if wants_proof { asked.result } else { None };
-    Ok(Answered { answer: asked.answer, evaluation, replay_control: asked.control, view: asked.view })
+    Ok(Answered { answer: asked.answer, evaluation, neural, replay_control: asked.control, view: asked.view })
+}
+
+/// The predicates of the searched package whose labels are closest to the query.
+async fn by_meaning(asker: &Asker, search: &Value) -> Result<Neural> {
+    let package = asker.catalog.package(search["package"].as_str().unwrap_or_default())?;
+    let candidate = |signature: &Value| {
+        let title = signature["label"].as_str()?.to_owned();
+        let id = signature["predicate"].as_str()?.to_owned();
+        Some(Candidate { id, labels: vec![title.clone()], title, package: Some(package.info.name.clone()) })
+    };
+    let candidates = package.info.signatures.iter().filter_map(candidate);
+    Ok(asker.engine.meanings.closest(search["query"].as_str().unwrap_or_default(), candidates).await)
+}
+
+fn in_full(producer: &Producer) -> Capability {
+    let request_schema = Some(producer.schema.json.clone());
+    Capability { description: producer.info.description.clone(), request_schema, ..capability(producer) }
 }
 
 fn capability(producer: &Producer) -> Capability {

@@ -1,17 +1,28 @@
-//! The handler of `law_forms`.
+//! The handlers of `law_forms` and `law_ask_form`.
 
-use answerd_api::tools::{Forms, ListForms, ListedForm};
+use answerd_api::tools::{Answered, AskForm, Forms, ListForms, ListedForm, Refused};
 use answerd_api::{Code, Error, Result};
-use answerd_document::json;
+use answerd_document::{Control, json};
 use answerd_plugin::form::Form;
 use answerd_render::Words;
 
+use super::filling::{field_at, misfit};
 use crate::catalog::{Heading, search_forms};
 use crate::engine::Asker;
+use crate::meaning::Candidate;
 
 pub async fn list(asker: Asker, arguments: ListForms) -> Result<Forms> {
     let language = Words::among(arguments.language.as_deref().unwrap_or_default()).tag();
-    let found = find(&asker, &arguments, language).await?;
+    let mut found = offered(&asker, arguments.package.as_deref(), language).await?;
+    let mut neural = None;
+    if let Some(query) = arguments.query.clone().filter(|query| !query.trim().is_empty()) {
+        neural = Some(asker.engine.meanings.closest(&query, found.iter().filter_map(candidate)).await);
+        found = asker.in_turn(move |_| Ok(search_forms(found, &query))).await?;
+    }
+    if let Some(id) = &arguments.id {
+        found = vec![with_id(found, id).map_err(|error| error.at("id"))?];
+    }
+
     let total = found.len() as u64;
     let page = arguments.page;
 
@@ -19,34 +30,65 @@ pub async fn list(asker: Asker, arguments: ListForms) -> Result<Forms> {
     for heading in found.into_iter().skip(page.offset() as usize).take(page.limit() as usize) {
         forms.push(if arguments.brief { brief(heading) } else { whole(&asker, heading, language).await? });
     }
-    Ok(Forms { forms, paging: page.among(total, |page| ListForms { page, ..arguments }) })
+    Ok(Forms { forms, neural, paging: page.among(total, |page| ListForms { page, ..arguments }) })
+}
+
+pub async fn ask(asker: Asker, AskForm { form, values: mut given, language }: AskForm) -> Result<Answered> {
+    let form = open(&asker, &form, Words::among(language.as_deref().unwrap_or_default()).tag()).await?;
+    let mut values = form.values();
+    values.append(&mut given);
+    if let Some(Refused { field: Some(id), message }) = misfit(&form, &values) {
+        let others = form.fields.iter().map(|field| &*field.id).filter(|other| *other != id);
+        return Err(Error::invalid(message).at(format!("values.{id}")).suggest(&id, others));
+    }
+
+    let in_field = |error: Error| match error.path.as_deref().and_then(|path| field_at(&form, &values, path)) {
+        Some(id) => error.at(format!("values.{id}")),
+        None => error,
+    };
+    let asked = asker.ask(&form.producer, form.fill(&values), Control::REPLAY).await.map_err(in_field)?;
+    Ok(Answered {
+        answer: asked.answer,
+        evaluation: None,
+        neural: None,
+        replay_control: asked.control,
+        view: asked.view,
+    })
 }
 
 /// One form, whole, by its id.
 pub async fn open(asker: &Asker, id: &str, language: &'static str) -> Result<Form> {
-    let wanted = ListForms { id: Some(id.to_owned()), ..ListForms::default() };
-    let heading = find(asker, &wanted, language).await.map_err(|error| error.at("form"))?.swap_remove(0);
+    let heading = with_id(offered(asker, None, language).await?, id).map_err(|error| error.at("form"))?;
     asker.in_turn(move |cancel| heading.open(language, cancel)).await
 }
 
-async fn find(asker: &Asker, arguments: &ListForms, language: &'static str) -> Result<Vec<Heading>> {
+async fn offered(asker: &Asker, package: Option<&str>, language: &'static str) -> Result<Vec<Heading>> {
     let catalog = asker.catalog.clone();
-    let only = arguments.package.as_ref().map(|reference| catalog.package(reference).cloned()).transpose();
+    let only = package.map(|reference| catalog.package(reference).cloned()).transpose();
     let only = only.map_err(|error| error.at("package"))?;
-    let query = arguments.query.clone().unwrap_or_default();
 
-    let search = move |cancel: &_| Ok(search_forms(catalog.forms(only.as_deref(), language, cancel)?, &query));
-    let mut found: Vec<_> = asker.in_turn(search).await?;
-    found.retain(|heading| asker.settings().withhold.check_name(&heading.form.producer).is_ok());
+    let mut all = asker.in_turn(move |cancel| catalog.forms(only.as_deref(), language, cancel)).await?;
+    all.retain(|heading| asker.settings().withhold.check_name(&heading.form.producer).is_ok());
+    Ok(all)
+}
 
-    let Some(id) = &arguments.id else { return Ok(found) };
-    match found.iter().position(|heading| heading.id == *id) {
-        Some(index) => Ok(vec![found.swap_remove(index)]),
+fn with_id(mut headings: Vec<Heading>, id: &str) -> Result<Heading> {
+    match headings.iter().position(|heading| heading.id == id) {
+        Some(index) => Ok(headings.swap_remove(index)),
         None => {
-            let error = Error::new(Code::NotFound, format!("no form has the id {id:?}")).at("id");
-            Err(error.suggest(id, found.iter().map(|heading| &*heading.id)))
+            let error = Error::new(Code::NotFound, format!("no form has the id {id:?}"));
+            Err(error.suggest(id, headings.iter().map(|heading| &*heading.id)))
         }
     }
+}
+
+/// A form that comes from a schema is titled by its tool's description, which is no label for a person's question.
+fn candidate(heading: &Heading) -> Option<Candidate> {
+    let Heading { id, package, form, .. } = heading;
+    let labels = || vec![form.title.clone(), format!("{} {}", form.title, form.subject).trim().to_owned()];
+    let candidate =
+        || Candidate { id: id.clone(), title: form.title.clone(), package: package.clone(), labels: labels() };
+    (!heading.is_from_schema()).then(candidate)
 }
 
 fn brief(Heading { id, package, form, .. }: Heading) -> ListedForm {

@@ -2,6 +2,8 @@
 
 mod asking;
 mod batches;
+mod editing;
+mod filling;
 mod forms;
 mod local;
 mod storing;
@@ -16,7 +18,7 @@ use answerd_document::{Digest, json};
 use bytes::Bytes;
 pub use local::LocalTools;
 use serde_json::Value;
-pub use table::Hints;
+pub use table::{Hints, NamedSchemas};
 pub use tool::Tool;
 
 use self::storing::Call;

@@ -100,6 +100,7 @@ fn claims(held: Option<Vec<HeldCalculation>>, runs: Option<Vec<ProducerRun>>) ->
         (None, Some(runs)) => {
             let list = List { name: "producerRuns", control_schema: Control::PRODUCER };
             for ProducerRun { heading, producer, producer_control } in runs {
+                let producer = producer.unwrap_or_else(|| producer_control.producer.clone());
                 claims.push(list.claim(claims.len(), heading, producer, producer_control)?);
             }
         }
@@ -125,8 +126,9 @@ impl List {
             );
             return Err(Error::invalid(message).at(path));
         }
-        let Heading { id, label, request } = heading;
-        Ok(Claim { id, label: label.unwrap_or_default(), producer, request, control, path })
+        let id = heading.id.unwrap_or_else(|| (index + 1).to_string());
+        let request = heading.request.unwrap_or_else(|| control.request.clone());
+        Ok(Claim { id, label: heading.label.unwrap_or_default(), producer, request, control, path })
     }
 }
 

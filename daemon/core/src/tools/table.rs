@@ -6,9 +6,10 @@ use std::sync::{Arc, LazyLock};
 use answerd_api::tools::Arguments;
 use answerd_api::{Error, Result, Scope};
 use answerd_plugin::schema;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
+use super::editing::{self, Editor};
 use super::storing::{self, Call};
 use super::{asking, batches, forms};
 use crate::catalog::Schema;
@@ -24,6 +25,7 @@ pub static BUILT_IN: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::computing(asking::capabilities),
         BuiltIn::computing(asking::packages),
         BuiltIn::computing(forms::list),
+        BuiltIn::computing(forms::ask),
         BuiltIn::storing(storing::capture, Scope::Prepare, Hints { idempotent: false, ..writes }),
         BuiltIn {
             body_limit: |limits| limits.document.0,
@@ -42,6 +44,16 @@ pub static BUILT_IN: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
     ]
 });
 
+pub static EDITING: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+    let overwrites = Hints { read_only: false, destructive: true, ..Hints::PURE };
+    vec![
+        BuiltIn::new(editing::read, Handler::Edits, None, Hints::PURE),
+        BuiltIn::new(editing::edit_case, Handler::Edits, None, overwrites),
+        BuiltIn::new(editing::write_draft, Handler::Edits, None, overwrites),
+        BuiltIn::new(editing::check_draft, Handler::Edits, None, Hints::PURE),
+    ]
+});
+
 pub struct BuiltIn {
     pub name: &'static str,
     pub description: String,
@@ -49,8 +61,16 @@ pub struct BuiltIn {
     pub hints: Hints,
     pub input: Arc<Schema>,
     pub output: Value,
+    pub named: NamedSchemas,
     pub body_limit: fn(&Limits) -> u64,
     pub handler: Handler,
+}
+
+/// Each adds a type, and the types within it, to a generator's definitions, and gives a reference to it.
+#[derive(Clone, Copy)]
+pub struct NamedSchemas {
+    pub arguments: fn(&mut SchemaGenerator) -> schemars::Schema,
+    pub reply: fn(&mut SchemaGenerator) -> schemars::Schema,
 }
 
 /// The hints that MCP clients show to people.
@@ -70,6 +90,8 @@ pub enum Handler {
     Stores(Untyped<Call>),
     /// No token, since its arguments hold their own credential.
     Withdraws(Untyped<Arc<Publications>>),
+    /// A user's own folder, which no daemon has.
+    Edits(Untyped<Editor>),
 }
 
 /// A handler as a front needs it: from the arguments as they were sent to the reply as JSON.
@@ -129,6 +151,10 @@ impl BuiltIn {
             hints,
             input,
             output: schema::result::<A::Reply>(),
+            named: NamedSchemas {
+                arguments: SchemaGenerator::subschema_for::<A>,
+                reply: SchemaGenerator::subschema_for::<A::Reply>,
+            },
             body_limit: |limits| limits.request.0 + SMALL_BODY,
             handler: kind(untyped),
         }
@@ -159,5 +185,6 @@ mod tests {
     #[test]
     fn every_tool_of_the_api_has_a_handler() {
         assert_eq!(BUILT_IN.iter().map(|tool| tool.name).collect::<Vec<_>>(), answerd_api::tools::BUILT_IN);
+        assert_eq!(EDITING.iter().map(|tool| tool.name).collect::<Vec<_>>(), answerd_api::tools::EDITING);
     }
 }

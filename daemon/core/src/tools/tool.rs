@@ -7,7 +7,7 @@ use answerd_api::{Code, Error, Result, Scope};
 use answerd_plugin::schema;
 use serde_json::{Value, json};
 
-use super::table::{BUILT_IN, BuiltIn, Handler, Hints};
+use super::table::{BUILT_IN, BuiltIn, EDITING, Handler, Hints, NamedSchemas};
 use crate::catalog::{Catalog, Producer};
 use crate::gate::Action;
 use crate::settings::Settings;
@@ -25,6 +25,10 @@ impl Tool {
         let producers = catalog.producers.values().filter(|producer| !producer.is_declared_only());
         let producers = producers.cloned().map(Kind::Producer);
         producers.chain(BUILT_IN.iter().map(Kind::BuiltIn)).map(Self)
+    }
+
+    pub fn editing() -> impl Iterator<Item = Self> {
+        EDITING.iter().map(Kind::BuiltIn).map(Self)
     }
 
     pub fn find(catalog: &Catalog, name: &str) -> Result<Self> {
@@ -81,9 +85,17 @@ impl Tool {
         }
     }
 
+    /// `None` for a producer, whose request is no type of ours.
+    pub fn named_schemas(&self) -> Option<NamedSchemas> {
+        match &self.0 {
+            Kind::BuiltIn(tool) => Some(tool.named),
+            Kind::Producer(_) => None,
+        }
+    }
+
     /// Whether it can be answered without a store.
     pub fn only_computes(&self) -> bool {
-        matches!(self.handler(), None | Some(Handler::Computes(_)))
+        matches!(self.handler(), None | Some(Handler::Computes(_) | Handler::Edits(_)))
     }
 
     /// `None` for a built-in tool.

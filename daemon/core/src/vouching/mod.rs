@@ -3,11 +3,15 @@
 mod timestamps;
 mod witnesses;
 
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use answerd_api::Result;
+use answerd_document::Digest;
 use answerd_document::tlog::Policy;
+use answerd_storage::embedded::Disk;
 use answerd_storage::{self as storage, Change, Vouched, Voucher};
 use anyhow::Context;
 use futures_util::future::OptionFuture;
@@ -22,6 +26,8 @@ use crate::settings::Settings;
 pub struct Vouching {
     witnesses: Option<Witnesses>,
     timestamps: Option<Timestamps>,
+    /// What a witness has said of a rollback. It is kept, since the witness may be away at the next start.
+    alarm_file: PathBuf,
 }
 
 /// What both need of the daemon.
@@ -39,10 +45,13 @@ struct Health {
 }
 
 impl Vouching {
-    pub fn new(settings: &Settings, policy: Option<Arc<Policy>>, ground: &Ground) -> anyhow::Result<Self> {
+    pub async fn new(settings: &Settings, policy: Option<Arc<Policy>>, ground: &Ground) -> anyhow::Result<Self> {
         let witnesses = policy.map(|policy| Witnesses::new(policy, ground.clone()));
         let timestamps = settings.timestamp_url.as_ref().map(|url| Timestamps::new(url.as_str(), ground.clone()));
+        let registry = ground.log.store.registry().await?;
+        let log = Digest::of(&registry.active_key().context("the log has no key")?.origin);
         Ok(Self {
+            alarm_file: settings.data()?.join(format!("rolled-back-{}", &log.hex()[..12])),
             witnesses: witnesses.transpose().context("witness_policy")?,
             timestamps: timestamps.transpose().context("timestamp_url")?,
         })
@@ -50,8 +59,11 @@ impl Vouching {
 
     /// Asks the witnesses what they know, before anything is served. One that is away is asked again later.
     pub async fn check(&self) -> Result<(), RolledBack> {
+        if let Ok(said) = fs::read_to_string(&self.alarm_file) {
+            return Err(RolledBack(format!("{said} (if that no longer holds, delete {})", self.alarm_file.display())));
+        }
         match &self.witnesses {
-            Some(witnesses) => witnesses.round().await,
+            Some(witnesses) => witnesses.round().await.map_err(|alarm| self.remembered(alarm)),
             None => Ok(()),
         }
     }
@@ -59,10 +71,17 @@ impl Vouching {
     /// Runs until it is dropped, or a witness turns out to know another log.
     pub async fn keep(&self) -> RolledBack {
         tokio::select! {
-            Some(alarm) = OptionFuture::from(self.witnesses.as_ref().map(Witnesses::keep)) => alarm,
+            Some(alarm) = OptionFuture::from(self.witnesses.as_ref().map(Witnesses::keep)) => self.remembered(alarm),
             Some(never) = OptionFuture::from(self.timestamps.as_ref().map(Timestamps::keep)) => match never {},
             else => std::future::pending().await,
         }
+    }
+
+    fn remembered(&self, alarm: RolledBack) -> RolledBack {
+        if let Err(error) = Disk::default().replace(&self.alarm_file, alarm.0.as_bytes()) {
+            tracing::warn!(%error, "the rollback was not noted, so only the witness keeps this store from starting");
+        }
+        alarm
     }
 }
 

@@ -169,11 +169,14 @@ impl Witnesses {
                     continue;
                 }
                 Ok(Reply::Inconsistent) => return Err(alarm(format!("another log of {} leaves", state.size))),
-                Ok(Reply::Stranger) => {
+                Ok(Reply::UnknownLog) => {
+                    let key = keyring.witness_key().await?.verifier_key;
                     format!(
-                        "it does not know this log; give its operator {}",
-                        keyring.witness_key().await?.verifier_key
+                        "it answers 404; check its URL, which ends before /add-checkpoint, or give its operator {key}"
                     )
+                }
+                Ok(Reply::UnknownKey) => {
+                    format!("it answers 403; give its operator {}", keyring.witness_key().await?.verifier_key)
                 }
                 Err(trouble) => trouble.0,
             };

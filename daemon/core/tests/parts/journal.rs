@@ -24,7 +24,8 @@ impl Write for Stalled {
 #[test]
 fn a_stalled_collector_costs_records_which_are_counted_and_holds_up_no_call() {
     let (release, stalled) = channel();
-    let journal = Journal::new(JournalMode::Bodies, Stalled(stalled), Default::default(), Clock::system());
+    let journal =
+        Journal::new(JournalMode::Bodies, vec![Box::new(Stalled(stalled))], Default::default(), Clock::system());
     for _ in 0..1000 {
         journal.begin(Front::Http, Some("tool"), None).succeed(b"{}");
     }

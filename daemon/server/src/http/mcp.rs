@@ -7,12 +7,13 @@ use answerd_core::journal::Front;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderMap, Method, StatusCode, header};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use url::Url;
 
 use super::app::{App, State};
 use super::body::Unread;
-use super::replies::{Reply, holding, json};
+use super::replies::{Reply, failed, holding, json};
 use crate::mcp::{Admitted, Screened, screen};
 
 /// rmcp's, the handler's, and the one that the call takes.
@@ -42,6 +43,25 @@ pub async fn handle(app: State, request: Request) -> Reply {
         () = cancelled.notified() => StatusCode::ACCEPTED.into_response(),
     };
     Ok(holding(response, allowance.share))
+}
+
+/// An error of ours that is also one of OAuth's, whose description clients show.
+pub async fn elsewhere(app: State) -> Response {
+    #[derive(Serialize)]
+    struct Both<'a> {
+        #[serde(flatten)]
+        ours: &'a Error,
+        error: &'a str,
+        error_description: &'a str,
+    }
+
+    let advice = format!(
+        "answerd has no OAuth and no SSE transport. POST to {}/mcp with `Authorization: Bearer TOKEN`; the operator \
+         makes a token with `answerd token create`",
+        app.parts.base_url
+    );
+    let ours = Error::new(Code::NotFound, &advice);
+    failed(json(&Both { ours: &ours, error: "invalid_request", error_description: &advice }), &ours)
 }
 
 async fn admit(app: &App, headers: &HeaderMap) -> Result<(Caller, Allowance)> {

@@ -7,6 +7,7 @@ mod closed;
 mod connections;
 mod console;
 mod copies;
+mod cors;
 mod documents;
 mod health;
 mod links;

@@ -78,7 +78,7 @@ pub async fn asset(app: State, Path(name): Path<String>, headers: HeaderMap) -> 
 }
 
 pub async fn unknown(app: State, headers: HeaderMap) -> Response {
-    closed::page(&app, &headers, Closed::Unknown)
+    closed::file(&app, &headers, Closed::Unknown)
 }
 
 fn why_not_revoked(error: &Error, address: &str) -> RevokeOutcome {

@@ -17,7 +17,7 @@ use tower::util::MapResponseLayer;
 
 use super::app::App;
 use super::documents::{self, Indexable};
-use super::{api, console, health, links, log, mcp, openapi, public};
+use super::{api, console, cors, health, links, log, mcp, openapi, public};
 
 #[derive(Clone)]
 pub struct Routes(TowerToHyperService<Router>);
@@ -54,6 +54,14 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
         ("/v1/admin/install", post(api::install)),
         ("/internal/mcp/call", post(api::forwarded)),
         ("/mcp", any(mcp::handle)),
+        ("/mcp/", any(mcp::handle)),
+        // Where MCP clients look after a 401, or for the transport of 2024.
+        ("/.well-known/{*rest}", any(mcp::elsewhere)),
+        ("/mcp/{*rest}", any(mcp::elsewhere)),
+        ("/authorize", any(mcp::elsewhere)),
+        ("/register", any(mcp::elsewhere)),
+        ("/token", any(mcp::elsewhere)),
+        ("/sse", any(mcp::elsewhere)),
         ("/healthz", get(health::alive)),
         ("/readyz", health::ready_route()),
         ("/metrics", get(health::metrics)),
@@ -78,6 +86,10 @@ impl Routes {
             router = router.route(&prefix, get(public::home).layer(finishing("/")));
         }
         for (path, handlers) in table {
+            let handlers = match cors::for_route(path, &app.parts.settings) {
+                Some(cors) => handlers.layer(cors),
+                None => handlers,
+            };
             let handlers = handlers.layer(finishing(path));
             if !prefix.is_empty() {
                 router = router.route(&format!("{prefix}{path}"), handlers.clone());

@@ -6,12 +6,10 @@ use answerd_api::text::shortened;
 use answerd_api::tools::Pending;
 use answerd_document::{Digest, Instant, json};
 use answerd_render::inert;
-use rmcp::model::{
-    CallToolRequestParams, ElicitRequest, InputRequest, InputRequiredResult, ProtocolVersion, ServerRequest,
-};
+use rmcp::model::{CallToolRequestParams, ElicitRequest, InputRequest, InputRequiredResult, ServerRequest};
 use serde_json::{Value, json};
 
-use super::Context;
+use super::{Context, is_from_2026};
 
 /// The name of the question, and of its one field.
 const KEY: &str = "publish";
@@ -31,7 +29,7 @@ pub async fn ask(context: &Context, pending: &Pending, now: Instant) -> Asked {
         return Asked::NotConfirmed;
     }
     let question = question(pending, now);
-    if context.protocol_version().is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str()) {
+    if is_from_2026(context) {
         let requests = [(KEY.to_owned(), InputRequest::Elicitation(question))].into();
         return Asked::Later(InputRequiredResult::new(Some(requests), Some(pending.terms.to_string())));
     }

@@ -20,7 +20,7 @@ pub struct Local {
 
 impl Local {
     pub(super) fn offered(&self) -> Vec<Tool> {
-        Tool::all(&self.tools.catalog).filter(|tool| tool.check_offered(self.tools.settings()).is_ok()).collect()
+        self.tools.all().filter(|tool| tool.check_offered(self.tools.settings()).is_ok()).collect()
     }
 
     /// Gives the reply as JSON. That the arguments are unsound is reported only once the tool could have run.
@@ -30,7 +30,7 @@ impl Local {
         arguments: Result<Value>,
         confirmed: Option<Digest>,
     ) -> Result<Vec<u8>> {
-        let tool = Tool::find(&self.tools.catalog, name)?;
+        let tool = self.tools.find(name)?;
         tool.check_offered(self.tools.settings())?;
         if tool.only_computes() {
             let mut arguments = arguments?;

@@ -31,6 +31,8 @@ export interface Installed extends Pin {
   settings?: Field[];
 }
 
+export type FormHeading = Pick<ListedForm, "id" | "title" | "package" | "subject">;
+
 export interface ListedForm extends Form {
   package: string | null;
   subject?: string;
@@ -143,7 +145,7 @@ export interface Waiting extends Terms {
 export interface Replies {
   law_answer_capabilities: { producers: { plugins: Pin[] }[] };
   law_packages: { packages: Package[] };
-  law_forms: { forms: ListedForm[]; total: number };
+  law_forms: { forms: ListedForm[]; total: number; neural?: { matches?: FormHeading[] } };
   law_prepare_answer: { preparationId: string; previewUrl: string; expiresAt: string; published: boolean };
   law_discard_preparation: object;
   /** A dry run that would publish has no address. */

@@ -7,10 +7,12 @@ import { drafts } from "./drafts.js";
 import { labelled, link, refresh } from "./screen.js";
 import { explain } from "./trouble.js";
 
-/** @import { ListedForm, Package } from "./api.js" */
+/** @import { FormHeading, Package } from "./api.js" */
 /** @import { Screen } from "./screen.js" */
 
 const MOST_FOUND = 12;
+/** So many leave room on the screen for the matches by meaning. */
+const MOST_FOUND_BEFORE_OTHERS = 4;
 const MOST_LISTED = 500;
 /** How long typing must pause before the search follows, in milliseconds. */
 const PAUSE = 250;
@@ -26,10 +28,10 @@ export async function searchScreen() {
 
   const search = async () => {
     const query = input.value;
-    const { forms, summary } = await find(query);
+    const { content, summary } = await find(query, packages);
     if (query !== input.value) return;
     status.textContent = summary;
-    results.replaceChildren(...(forms.isRanked ? [ranked(forms.all, packages)] : byPackage(forms.all, packages)));
+    results.replaceChildren(...content);
   };
   const showTrouble = (/** @type {unknown} */ error) => {
     if (codeOf(error) === "UNAUTHENTICATED") refresh();
@@ -56,29 +58,37 @@ export async function searchScreen() {
 /**
  * The best matches, or else everything.
  * @param {string} query
+ * @param {Package[]} packages
  */
-async function find(query) {
+async function find(query, packages) {
   const wanted = { language: words.language, brief: true };
   if (query.trim() !== "") {
-    const { forms } = await call("law_forms", { ...wanted, query, limit: MOST_FOUND });
-    if (forms.length > 0) return { forms: { all: forms, isRanked: true }, summary: words.say("search.found") };
+    const { forms, neural } = await call("law_forms", { ...wanted, query, limit: MOST_FOUND });
+    const close = neural?.matches ?? [];
+    const byWords = close.length > 0 ? forms.slice(0, MOST_FOUND_BEFORE_OTHERS) : forms;
+    const byMeaning = close.filter(({ id }) => byWords.every((form) => form.id !== id));
+
+    const content = byWords.length > 0 ? [ranked(byWords, packages)] : [];
+    if (byMeaning.length > 0) content.push(node("h2", {}, words.say("search.byMeaning")), ranked(byMeaning, packages));
+    if (content.length > 0)
+      return { content, summary: words.say(forms.length > 0 ? "search.found" : "search.noneByWords") };
   }
   const { forms } = await call("law_forms", { ...wanted, limit: MOST_LISTED });
-  return { forms: { all: forms, isRanked: false }, summary: words.say(query.trim() ? "search.none" : "search.all") };
+  return { content: byPackage(forms, packages), summary: words.say(query.trim() ? "search.none" : "search.all") };
 }
 
 /**
- * @param {ListedForm[]} forms
+ * @param {FormHeading[]} forms
  * @param {Package[]} packages
  */
 function ranked(forms, packages) {
-  const item = (/** @type {ListedForm} */ form) =>
+  const item = (/** @type {FormHeading} */ form) =>
     node("li", {}, linkTo(form), theirText("p.note", subjectOf(form, packages)));
   return node("ol.forms", {}, ...forms.map(item));
 }
 
 /**
- * @param {ListedForm[]} forms
+ * @param {FormHeading[]} forms
  * @param {Package[]} packages
  */
 function byPackage(forms, packages) {
@@ -91,14 +101,14 @@ function byPackage(forms, packages) {
   });
 }
 
-/** @param {ListedForm} form */
+/** @param {FormHeading} form */
 export function linkTo({ id, title }) {
   return link("a", `ask/${id.split("/").map(encodeURIComponent).join("/")}`, title);
 }
 
 /**
  * What a form is about.
- * @param {ListedForm} form
+ * @param {FormHeading} form
  * @param {Package[]} packages
  */
 export function subjectOf({ package: name, subject }, packages) {

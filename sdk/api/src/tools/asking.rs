@@ -1,34 +1,66 @@
 //! The tools that only compute.
 
 use answerd_document::{Control, Digest, PinnedPlugin};
+use answerd_plugin::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Page, Paging};
+use super::{Neural, Page, Paging};
 
 // The reply of every producer. The walk in docs/api.md cuts out the control by this order of the fields.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Answered {
     /// Read evaluationStatus first, then truthStatus or value.
-    #[schemars(extend("type" = "object"))]
+    #[schemars(with = "Answer", extend("x-opaque" = true))]
     pub answer: Value,
     /// The full result, when proof was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evaluation: Option<Value>,
+    /// Only of a search. It is in no hash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-opaque" = true))]
+    pub neural: Option<Neural>,
     /// For law_prepare_answer. Absent when the sandbox stopped the run.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<serde_json::Map<String, Value>>")]
+    #[schemars(extend("x-opaque" = true))]
     pub replay_control: Option<Control>,
     /// The answer in words, as typed blocks.
-    #[schemars(extend("type" = "object"))]
+    #[schemars(with = "View", extend("x-opaque" = true))]
     pub view: Value,
 }
 
-/// Lists the producers that can be asked, captured and published here, and the limits on a request.
+/// The fields that producers share. Each may add its own.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct GetCapabilities {}
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("additionalProperties" = true))]
+pub struct Answer {
+    /// COMPUTED, RESOURCE_LIMIT, RUNTIME_ERROR, or a status of the plugin's own.
+    pub evaluation_status: String,
+    /// TRUE_ONLY, FALSE_ONLY, BOTH for a conflict, or NEITHER for undetermined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth_status: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Value>,
+    /// The codes of the view's notices.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    /// The ids of the form's fields that it still needs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    /// Those that could still change it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub may_need: Vec<String>,
+}
+
+/// Lists the producers that can be asked, captured and published here, and the limits on a request.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct GetCapabilities {
+    /// Only this one, with its whole description and requestSchema.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub producer: Option<String>,
+}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -50,7 +82,7 @@ pub struct Capability {
     pub status: Support,
     pub description: String,
     pub plugins: Vec<PinnedPlugin>,
-    /// Only of one that is declared_only; the others are tools with schemas of their own.
+    /// Only of one that was asked for, or is declared_only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request_schema: Option<Value>,
 }
@@ -76,7 +108,7 @@ pub struct RequestLimits {
     pub max_ttl_seconds: Option<u64>,
 }
 
-/// Lists the installed packages, such as bodies of law. Start here.
+/// Lists the installed packages, such as bodies of law.
 ///
 /// With package, it gives that package's signatures: the names and argument types that a request may use.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -1,15 +1,15 @@
 //! The tool that lists questions as forms.
 
-use answerd_plugin::form::{Field, Menu};
+use answerd_plugin::form::{Field, Menu, Values};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Page, Paging};
+use super::{Neural, Page, Paging};
 
-/// Lists the questions that can be asked, as forms: fields, and the request that they fill.
+/// Lists the questions that can be asked, as forms. Start here.
 ///
-/// Search with query and brief, and then get one form by its id.
+/// Search with query and brief, get one form's fields by its id, and give their values to law_ask_form.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListForms {
     /// A name, an alias or name@version.
@@ -35,6 +35,9 @@ pub struct ListForms {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Forms {
     pub forms: Vec<ListedForm>,
+    /// Only of a search.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub neural: Option<Neural>,
     #[serde(flatten)]
     pub paging: Paging<ListForms>,
 }
@@ -57,4 +60,17 @@ pub struct ListedForm {
     /// once for each row of a group, or once if any other field is known. Leave out what is not known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<Value>,
+}
+
+/// Answers a form from law_forms. Nothing is stored.
+///
+/// Give only what is known: answer.needs names the fields to ask the person for.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AskForm {
+    pub form: String,
+    /// By the fields' ids. A decimal is a text such as "1.5", with its unit if it has one: "12.50 USD".
+    pub values: Values,
+    /// en (the default), ru or de.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }

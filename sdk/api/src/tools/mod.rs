@@ -2,16 +2,20 @@
 
 mod asking;
 mod batches;
+mod editing;
 mod finding;
 mod forms;
+mod meaning;
 mod paging;
 mod preparing;
 mod publishing;
 
 pub use asking::*;
 pub use batches::*;
+pub use editing::*;
 pub use finding::*;
 pub use forms::*;
+pub use meaning::*;
 pub use paging::*;
 pub use preparing::*;
 pub use publishing::*;
@@ -25,10 +29,13 @@ pub trait Arguments: Serialize + DeserializeOwned {
     type Reply: Serialize + DeserializeOwned;
 }
 
-macro_rules! built_in {
-    ($($name:literal: $arguments:ty => $reply:ty,)*) => {
-        /// The names of the built-in tools. Every other tool is a plugin's producer.
-        pub const BUILT_IN: &[&str] = &[$($name),*];
+/// In a schema, it marks a part whose fields a model need not be told of, since it only reads it or passes it on.
+pub const OPAQUE: &str = "x-opaque";
+
+macro_rules! tools {
+    ($(#[$about:meta])* $list:ident; $($name:literal: $arguments:ty => $reply:ty,)*) => {
+        $(#[$about])*
+        pub const $list: &[&str] = &[$($name),*];
 
         $(impl Arguments for $arguments {
             const TOOL: &str = $name;
@@ -37,10 +44,13 @@ macro_rules! built_in {
     };
 }
 
-built_in! {
+tools! {
+    /// The names of the daemon's own tools. Its others are plugins' producers.
+    BUILT_IN;
     "law_answer_capabilities": GetCapabilities => Capabilities,
     "law_packages": ListPackages => Packages,
     "law_forms": ListForms => Forms,
+    "law_ask_form": AskForm => Answered,
     "law_capture_answer": Capture => Captured,
     "law_prepare_answer": Prepare => Prepared,
     "law_discard_preparation": Discard => Discarded,
@@ -53,6 +63,15 @@ built_in! {
     "law_ask_batch": AskBatch => Outcomes,
     "law_prepare_batch": PrepareBatch => Outcomes,
     "law_publish_batch": PublishBatch => PublishedBatch,
+}
+
+tools! {
+    /// Those that only `answerd mcp --allow-write` has.
+    EDITING;
+    "law_file_read": ReadFile => FileText,
+    "law_case_edit": EditCase => Written,
+    "law_draft_write": WriteDraft => Written,
+    "law_draft_check": CheckDraft => DraftChecked,
 }
 
 /// The body of `/internal/mcp/call`: a call that `answerd mcp` passes on as its client wrote it.

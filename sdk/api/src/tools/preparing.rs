@@ -1,10 +1,12 @@
 //! The tools that freeze answers as a private document.
 
 use answerd_document::{Assistant, Control, Digest, Instant};
+use answerd_plugin::view::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Answer;
 use crate::PreparationId;
 
 /// In characters.
@@ -25,20 +27,21 @@ pub struct Capture {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Captured {
-    #[schemars(extend("type" = "object"))]
+    #[schemars(with = "Answer", extend("x-opaque" = true))]
     pub answer: Value,
     /// For law_prepare_answer. Absent when the sandbox stopped the run.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-opaque" = true))]
     pub producer_control: Option<Control>,
-    #[schemars(extend("type" = "object"))]
+    #[schemars(with = "View", extend("x-opaque" = true))]
     pub view: Value,
 }
 
 /// Runs your calculations again and freezes them as a private document with a preview link. Nothing becomes public.
 ///
 /// Give calculations (each with the replayControl of an ask) or producerRuns (each with the producerControl of a
-/// capture), never both. Pass requests and controls unchanged: one difference rejects the whole. Show the previewUrl
-/// and the notices to the person. Repeating the call is safe.
+/// capture), never both. An unchanged control is all that each needs. Show the previewUrl and the notices to the
+/// person. Repeating the call is safe.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Prepare {
@@ -65,11 +68,12 @@ pub struct Prepare {
 impl Prepare {
     /// Prepares the answers that these `replayControl`s came with. Their ids count from 1.
     pub fn new(question: impl Into<String>, controls: impl IntoIterator<Item = Control>) -> Self {
-        let numbered = (1u32..).zip(controls).map(|(number, control)| HeldCalculation {
-            heading: Heading { id: number.to_string(), label: None, request: control.request.clone() },
-            replay_control: control,
-        });
-        Self { question: question.into(), calculations: Some(numbered.collect()), ..Self::default() }
+        let held = |replay_control| HeldCalculation { heading: Heading::default(), replay_control };
+        Self {
+            question: question.into(),
+            calculations: Some(controls.into_iter().map(held).collect()),
+            ..Self::default()
+        }
     }
 }
 
@@ -78,6 +82,7 @@ impl Prepare {
 pub struct HeldCalculation {
     #[serde(flatten)]
     pub heading: Heading,
+    #[schemars(extend("x-opaque" = true))]
     pub replay_control: Control,
 }
 
@@ -86,21 +91,25 @@ pub struct HeldCalculation {
 pub struct ProducerRun {
     #[serde(flatten)]
     pub heading: Heading,
-    pub producer: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub producer: Option<String>,
+    #[schemars(extend("x-opaque" = true))]
     pub producer_control: Control,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Heading {
-    /// Your name for it, distinct within the document.
+    /// The default is its number, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 128))]
-    pub id: String,
-    /// Its heading on the page, shown as the publisher's words. Without it, calculations are numbered.
+    pub id: Option<String>,
+    /// Its heading on the page.
     #[schemars(length(min = 1, max = 500))]
     pub label: Option<String>,
-    /// The request as it was asked.
-    #[schemars(extend("type" = "object"))]
-    pub request: Value,
+    /// Not needed. It must be the control's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["object", "null"]))]
+    pub request: Option<Value>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -11,8 +11,7 @@ use rustls_pki_types::{CertificateDer, TrustAnchor, UnixTime};
 use webpki::{ALL_VERIFICATION_ALGS, EndEntityCert, KeyUsage};
 
 use self::token::{TIME_STAMPING, Token};
-use crate::outside::Service;
-pub use crate::outside::Trouble;
+use crate::outside::{Service, Trouble};
 
 pub struct TimestampService(Service);
 
@@ -38,7 +37,9 @@ impl Roots {
         let root = |certificate| Some(webpki::anchor_from_trusted_cert(&certificate?).ok()?.to_owned());
         let roots: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem).map(Result::ok).map(root).collect();
         let roots = roots.filter(|roots| !roots.is_empty());
-        roots.map(Self).ok_or_else(|| Invalid("it must hold certificates in PEM, each after BEGIN CERTIFICATE".into()))
+        roots.map(Self).ok_or_else(|| {
+            Invalid("it must hold certificates in PEM; `openssl x509 -inform der` converts a binary one".into())
+        })
     }
 }
 

@@ -36,11 +36,11 @@ impl Demo {
         let admin = parts.gate.identify(Some(&token)).await;
 
         let request: Value = serde_json::from_str(demo::REQUEST)?;
-        let capture = Capture { producer: DEFAULT_PRODUCER.to_owned(), request: request.clone() };
+        let capture = Capture { producer: DEFAULT_PRODUCER.to_owned(), request };
         let captured = parts.tools.call_in_process(&admin, capture).await?;
         let run = ProducerRun {
-            heading: Heading { id: "1".to_owned(), label: Some(demo::LABEL.to_owned()), request },
-            producer: DEFAULT_PRODUCER.to_owned(),
+            heading: Heading { label: Some(demo::LABEL.to_owned()), ..Heading::default() },
+            producer: None,
             producer_control: captured.producer_control.context("the sandbox stopped the run")?,
         };
         let prepare =

@@ -12,13 +12,17 @@ use answerd_document::verify::Finding;
 use answerd_document::{Artifacts, Bundle, TrustFile};
 use anyhow::{Context, Result};
 
+const LARGEST_ROOTS: u64 = 16 << 20;
+
 pub fn read_trust(path: &Path) -> Result<TrustFile> {
     let bytes = files::bytes(path, TrustFile::MAX_BYTES).context("--trust takes the publisher's keys file")?;
     TrustFile::parse(&bytes).with_context(|| path.display().to_string())
 }
 
 pub fn read_roots(path: &Path) -> Result<Roots> {
-    Roots::from_pem(files::text(path)?.as_bytes()).with_context(|| path.display().to_string())
+    let bytes = files::bytes(path, LARGEST_ROOTS)?;
+    Roots::from_pem(answerd_plugin::decode_text(&bytes).unwrap_or_default().as_bytes())
+        .with_context(|| path.display().to_string())
 }
 
 /// The outer error is a path that cannot be opened. The inner one says why what is there is no usable bundle.

@@ -1,30 +1,40 @@
 //! The call journal: one JSON record for each call of a tool.
 
+#[cfg(target_os = "linux")]
+mod journald;
+mod otlp;
+
 use std::io::{BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use answerd_api::text::{name_of, shortened};
 use answerd_api::{Error, random};
 use answerd_document::Instant;
+use anyhow::Context;
 use serde::Serialize;
 use serde_json::Value;
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 
+use self::otlp::Exporter;
 use crate::clock::Clock;
 use crate::metrics::Metrics;
-use crate::settings::JournalMode;
+use crate::settings::{JournalMode, Settings};
 
 const LONGEST_BODY: usize = 64 << 10;
-/// About how many bytes of records may wait for a collector that stalls. Later ones are dropped, and counted.
+/// About how many bytes of records may wait for each output that stalls. Later ones are dropped, and counted.
 const MOST_WAITING: usize = 16 << 20;
 
 pub struct Journal {
     mode: JournalMode,
-    queue: NonBlocking,
-    writer: Mutex<Option<WorkerGuard>>,
+    /// One for each output, so that none holds up another.
+    queues: Vec<NonBlocking>,
+    writers: Mutex<Vec<WorkerGuard>>,
     metrics: Arc<Metrics>,
     clock: Clock,
 }
+
+/// Each write is one record, as a line of JSON. It is flushed whenever no more are waiting.
+pub type Output = Box<dyn Write + Send>;
 
 /// The way by which a call came in.
 #[derive(Clone, Copy, Serialize)]
@@ -64,12 +74,23 @@ struct Record<'a> {
 }
 
 impl Journal {
-    pub fn new(mode: JournalMode, output: impl Write + Send + 'static, metrics: Arc<Metrics>, clock: Clock) -> Self {
+    /// It goes to standard error or journald, and to any collector.
+    pub fn open(settings: &Settings, metrics: Arc<Metrics>, clock: Clock) -> anyhow::Result<Self> {
+        let mut outputs = vec![local_output()];
+        if let Some(url) = &settings.otlp_url {
+            outputs.push(Box::new(Exporter::new(url, metrics.clone()).context("LAW_MCP_OTLP_URL")?));
+        }
+        Ok(Self::new(settings.journal, outputs, metrics, clock))
+    }
+
+    pub fn new(mode: JournalMode, outputs: Vec<Output>, metrics: Arc<Metrics>, clock: Clock) -> Self {
         let record_size = if mode == JournalMode::Bodies { 2 * LONGEST_BODY } else { 1024 };
-        let builder =
-            NonBlockingBuilder::default().thread_name("journal").buffered_lines_limit(MOST_WAITING / record_size);
-        let (queue, writer) = builder.finish(BufWriter::new(output));
-        Self { mode, queue, writer: Mutex::new(Some(writer)), metrics, clock }
+        let start = |output| {
+            let builder = NonBlockingBuilder::default().thread_name("journal");
+            builder.buffered_lines_limit(MOST_WAITING / record_size).finish(output)
+        };
+        let (queues, writers) = outputs.into_iter().map(start).unzip();
+        Self { mode, queues, writers: Mutex::new(writers), metrics, clock }
     }
 
     /// `tool` is `None` unless the call names a tool of ours, since any other name is the caller's own text.
@@ -90,12 +111,12 @@ impl Journal {
 
     /// How many records found no room.
     pub fn dropped(&self) -> u64 {
-        self.queue.error_counter().dropped_lines() as u64
+        self.queues.iter().map(|queue| queue.error_counter().dropped_lines() as u64).sum()
     }
 
     /// Writes the records that are waiting. Later ones are dropped.
     pub fn close(&self) {
-        self.writer.lock().expect("not poisoned").take();
+        self.writers.lock().expect("not poisoned").clear();
     }
 }
 
@@ -140,8 +161,18 @@ impl Drop for Entry<'_> {
         self.record.duration_ms = duration.as_micros() as f64 / 1000.0;
         let json = serde_json::to_string(&self.record).expect("a record is plain data");
         let line = format!("{}\n", answerd_render::inert(&json, &[]));
-        self.journal.queue.clone().write_all(line.as_bytes()).expect("a full queue drops the line and does not fail");
+        for queue in &self.journal.queues {
+            queue.clone().write_all(line.as_bytes()).expect("a full queue drops the line and does not fail");
+        }
     }
+}
+
+fn local_output() -> Output {
+    #[cfg(target_os = "linux")]
+    if let Some(socket) = journald::Journald::if_behind_standard_error() {
+        return Box::new(socket);
+    }
+    Box::new(BufWriter::new(std::io::stderr()))
 }
 
 /// Every secret and capability of ours is 32 or more hex digits, so they go wherever they stand. Hashes stay.
