@@ -32,8 +32,10 @@ const RUNTIME: [(&str, &str); 14] = [
     ("publicodes/words.js", include_str!("../runtime/publicodes/words.js")),
 ];
 
-/// Within the module's stack of 1 MiB, so that endless recursion is an error with a line.
-const STACK: usize = 256 << 10;
+/// It fills before any host's own stack does, so that endless recursion is an error with a line.
+pub const SCRIPT_STACK: usize = 256 << 10;
+/// URSSAF's model goes 1,300 calls deep. Those of Publicodes take less of the host's stack for each byte of this one.
+pub const MODEL_STACK: usize = 512 << 10;
 /// Collecting cycles touches the whole heap, so a run does it only once it has taken this much more.
 const ROOM_BEFORE_COLLECTING: usize = 64 << 20;
 
@@ -67,9 +69,9 @@ pub enum Stage {
 struct Modules;
 
 impl Engine {
-    pub fn start(tree: Tree) -> Result<Self> {
+    pub fn start(tree: Tree, stack: usize) -> Result<Self> {
         let runtime = Runtime::new()?;
-        runtime.set_max_stack_size(STACK);
+        runtime.set_max_stack_size(stack);
         runtime.set_loader(Modules, Modules);
         let context = Context::full(&runtime)?;
         context.with(|ctx| {

@@ -5,7 +5,7 @@ use answerd_plugin::form::{Field, Form, Kind, Wanted};
 use answerd_plugin::{Files, Load, Package, Refusal, Result};
 use serde_json::json;
 
-use crate::engine::{Engine, Stage, Tree};
+use crate::engine::{Engine, MODEL_STACK, SCRIPT_STACK, Stage, Tree};
 use crate::functions::{self, Exported};
 use crate::npm::{Npm, PUBLICODES, package_name, unreadable};
 use crate::publicodes::{self, Model};
@@ -33,7 +33,8 @@ impl Package for Script {
             return Ok(Load::Needs(info));
         }
 
-        let engine = Engine::start(tree_of(&npm, files, dependencies)?)?;
+        let stack = if npm.is_model() { MODEL_STACK } else { SCRIPT_STACK };
+        let engine = Engine::start(tree_of(&npm, files, dependencies)?, stack)?;
         let content = if npm.is_model() {
             let settings = files.settings()?;
             let Model { signatures, note } =

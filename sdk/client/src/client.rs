@@ -114,9 +114,10 @@ impl Client {
 
     /// The JSON Schema of a tool's arguments. `None` if the daemon does not offer that tool to this token.
     pub async fn request_schema(&self, tool: &str) -> Result<Option<Value>> {
-        let mut description = self.openapi().await?;
-        let pointer = format!("/paths/~1v1~1tools~1{tool}/post/requestBody/content/application~1json/schema");
-        Ok(description.pointer_mut(&pointer).map(Value::take))
+        let description = self.openapi().await?;
+        let pointer = format!("/paths/~1v1~1tools~1{tool}/post/requestBody/content/application~1json/schema/$ref");
+        let component = description.pointer(&pointer).and_then(Value::as_str).and_then(|it| it.strip_prefix('#'));
+        Ok(component.and_then(|pointer| description.pointer(pointer)).cloned())
     }
 
     /// Refuses the address of a page that is not this daemon's, so that its revoke secret is not sent here.

@@ -1,13 +1,27 @@
 """The tools' schemas, and calls and replies against them, as an outside validator judges them."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from fronts import QUESTION, its_id, its_secret, new_token, one_daemon, preparation_of, prepare, rpc
 from jsonschema import Draft202012Validator
 
-EXAMPLES = Path(__file__).parents[2] / "data" / "producers"
+CHECKOUT = Path(__file__).parents[3]
+EXAMPLES = CHECKOUT / "tests" / "data" / "producers"
+# No bundled package answers these.
+OF_ADDED_PACKAGES = {
+    "js_run": {"package": "word-count", "input": {"text": "to be"}},
+    "publicodes_evaluate": {
+        "package": "modele-social",
+        "date": "2026-03-01",
+        "situation": {"salarié . contrat . salaire brut": "3000 €/mois"},
+        "evaluate": ["salarié . coût total employeur"],
+    },
+    "sheet_calculate": {"package": "fees", "inputs": {}, "date": "2026-03-01"},
+}
 
 shared = pytest.fixture(one_daemon, scope="module")
 
@@ -26,16 +40,20 @@ def test_every_schema_is_valid(peer):
         Draft202012Validator.check_schema(tool["outputSchema"])
 
 
+def checked_call(peer, tool, arguments):
+    Draft202012Validator(tool["inputSchema"]).validate(arguments)
+    reply = peer.call(tool["name"], arguments)
+    assert "code" not in reply, (tool["name"], reply)
+    Draft202012Validator(tool["outputSchema"]).validate(reply)
+    return reply
+
+
 def test_calls_and_replies_fit_their_schemas(peer):
     tools, called = peer.tools(), set()
 
     def call(name, arguments):
-        Draft202012Validator(tools[name]["inputSchema"]).validate(arguments)
-        reply = peer.call(name, arguments)
-        assert "code" not in reply, (name, reply)
-        Draft202012Validator(tools[name]["outputSchema"]).validate(reply)
         called.add(name)
-        return reply
+        return checked_call(peer, tools[name], arguments)
 
     for examples in EXAMPLES.glob("*.json"):
         call(examples.stem, json.loads(examples.read_text())[0]["request"] | {"proof": True})
@@ -70,7 +88,19 @@ def test_calls_and_replies_fit_their_schemas(peer):
     call("law_publish_batch", {"preparationIds": ids})
     call("law_list_publications", {"text": "file 1"})
     call("law_withdraw_answers", {"reference": "file 1"})
-    assert called == set(tools)
+    assert called == tools.keys() - OF_ADDED_PACKAGES.keys()
+
+
+def test_the_producers_of_added_packages_fit_their_schemas(daemon, tmp_path):
+    subprocess.run([daemon.binary, "plugin", "new", "word-count", "--lang", "js"], cwd=tmp_path, check=True)
+    daemon.cli("plugin", "add", tmp_path / "word-count")
+    daemon.cli("corpus", "add", CHECKOUT / "plugins" / "examples" / "fees.xlsx")
+    daemon.cli("corpus", "add", *sorted(Path(os.environ["NPM_MODELS"]).glob("*.tgz")))
+    with rpc("mcp", daemon, daemon.token) as peer:
+        tools = peer.tools()
+        for name, request in OF_ADDED_PACKAGES.items():
+            reply = checked_call(peer, tools[name], request | {"proof": True})
+            assert reply["answer"]["evaluationStatus"] == "COMPUTED", reply
 
 
 def test_an_error_fits_the_output_schema_too(peer):

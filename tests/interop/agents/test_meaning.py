@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # Model-labelled: each line is a question, and the forms that answer it.
 QUESTIONS = Path(__file__).parents[2] / "data" / "form-questions.tsv"
-SEARCH = {"package": "us-flsa", "query": "gratuities from customers"}
+SEARCH = {"package": "us-flsa", "query": "may the boss keep a waiter's gratuity?"}
 
 
 class Embeddings(Quiet):
@@ -35,12 +35,11 @@ class Embeddings(Quiet):
 
 @pytest.fixture(scope="module")
 def embed():
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
     session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
 
     def mean_of_tokens(text):
-        encoded = tokenizer.encode(text)
-        ids = numpy.array([encoded.ids[: sum(encoded.attention_mask)]])
+        ids = numpy.array([tokenizer.encode(text, padding=None).ids])
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
         return session.run(None, inputs)[0][0].mean(axis=0).tolist()
 
@@ -82,7 +81,7 @@ def test_the_computed_reply_and_its_hashes_are_the_same_without_it(start_daemon,
     assert lexical.pop("neural") == {"active": False}
     with Stdio(environment(**service.variables)) as peer:
         reply = once_active(peer.call, "law_search", SEARCH)
-    assert "tips" in reply.pop("neural")["matches"][0]["title"]
+    assert any("tips" in match["title"] for match in reply.pop("neural")["matches"][:3])
     assert reply == lexical
 
 

@@ -92,6 +92,15 @@ test("a reader computes URSSAF's model again, and changes the pay", async (t) =>
   await sees(page, "Salaire net: 3,144.45 €/mois", OWN);
 });
 
+test("a reader computes one of that model's rules again that recurses 1,100 calls deep", async (t) => {
+  await verifiedPage(t, "publicodes_evaluate", {
+    package: "modele-social",
+    date: "2026-03-01",
+    situation: { "salarié . coût total employeur": "4000 €/mois" },
+    evaluate: ["salarié . cotisations . exonérations"],
+  });
+});
+
 test("a reader computes a plugin in Go again", async (t) => {
   const answerd = (cwd, ...words) => execFileSync(resolve(process.env.ANSWERD), ["plugin", ...words], { cwd });
   answerd(daemon.scratch, "new", "words", "--lang", "go");

@@ -41,6 +41,18 @@ def test_seeded_situations_give_what_node_gives(models):
     assert_as_on_node(models, cars)
 
 
+def test_rules_that_recurse_deeply_when_asked_alone_give_what_node_gives(models):
+    exemptions = "salarié . cotisations . exonérations"
+    self_employed = {"dirigeant . régime social": "'indépendant'", "dirigeant . rémunération . totale": "50000 €/an"}
+    requests = [
+        FIRST | {"evaluate": [COST]},
+        FIRST | {"situation": {COST: "4000 €/mois"}},
+        FIRST | {"situation": {COST: "4000 €/mois"}, "evaluate": [exemptions]},
+        FIRST | {"situation": self_employed | FIRST["situation"], "evaluate": [exemptions]},
+    ]
+    assert_as_on_node(models, requests)
+
+
 def test_a_page_has_the_models_own_words_and_all_its_conditions(models):
     asked = models.call("publicodes_evaluate", FIRST)
     answer = asked["answer"]
@@ -92,7 +104,7 @@ def pay_request(chance):
     }
     situation = {rule: value for rule, value in options.items() if chance.random() < 0.35}
     # Now and then the model has to solve for the gross pay.
-    given, wanted = (NET, [GROSS]) if chance.random() < 0.03 else (GROSS, chance.choice([[NET], [NET], [NET, COST]]))
+    given, wanted = (NET, [GROSS]) if chance.random() < 0.03 else (GROSS, chance.choice([[NET], [NET], [NET, COST], [COST]]))
     situation[given] = f"{chance.randint(120_000, 1_500_000) / 100} €/mois"
     date = f"{chance.randint(2024, 2026)}-{chance.randint(1, 12):02}-01"
     return {"package": "modele-social", "date": date, "situation": situation, "evaluate": wanted}

@@ -31,7 +31,10 @@ fn modules_named_in(source: &Path, module: &str) -> Vec<String> {
     let mut named = Vec::new();
     for file in entries.filter(|entry| entry.file_type().is_file() && is_its_own(entry.path())) {
         for line in fs::read_to_string(file.path()).unwrap().lines().filter(|line| !line.trim().starts_with("//")) {
-            let paths = line.split("crate::").skip(1);
+            let paths = line.split("crate::").skip(1).flat_map(|path| match path.strip_prefix('{') {
+                Some(group) => group.split(", ").collect(),
+                None => vec![path],
+            });
             named.extend(paths.map(|path| path.chars().take_while(|it| it.is_alphanumeric() || *it == '_').collect()));
         }
     }

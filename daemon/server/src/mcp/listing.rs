@@ -19,6 +19,12 @@ pub fn describe(tool: &Tool) -> rmcp::model::Tool {
     if is_ours(tool) {
         input = transformed(input, abridge);
     }
+    // Every producer has this argument, and the default one explains it.
+    if tool.name() != bundled::DEFAULT_PRODUCER
+        && let Some(proof) = input.pointer_mut("/properties/proof")
+    {
+        *proof = type_of(proof);
+    }
     if is_analysis(tool) && input.to_string().len() > LONGEST_IN_FULL {
         let first_paragraph = description.split("\n\n").next().unwrap_or_default();
         description = format!("{first_paragraph} Schema: {} {{producer}}.", GetCapabilities::TOOL);
@@ -63,6 +69,7 @@ fn abridge(schema: &mut Schema) {
     keywords.retain(|name, value| match &**name {
         "additionalProperties" => *value != false,
         "default" => ![json!(false), json!([]), json!({}), Value::Null].contains(value),
+        "minimum" => *value != 0 && *value != 1,
         "maximum" => *value != u32::MAX,
         other => !UNSAID.contains(&other) && !other.starts_with("x-"),
     });

@@ -1,6 +1,6 @@
 //! The named schemas, in the forms that client generators read as they are meant.
 
-use answerd_api::tools::Answered;
+use answerd_api::tools::{Answered, OPAQUE};
 use answerd_core::tools::{NamedSchemas, Tool};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
@@ -82,7 +82,13 @@ impl Components {
 fn make_plain(schema: &mut Schema) {
     let Some(keywords) = schema.as_object_mut() else { return };
     // TypeScript's generator takes a field with a default to be required.
-    keywords.retain(|name, _| !["default", "$schema", "$id"].contains(&&**name) && !name.starts_with("x-"));
+    keywords.retain(|name, _| !["default", "$schema", "$id", OPAQUE].contains(&&**name));
+
+    // An enum with a comment on one word comes as a choice among enums, which would be typed as a union.
+    if let Some(words) = keywords.get("oneOf").and_then(words_among) {
+        keywords.remove("oneOf");
+        keywords.extend([("type".into(), "string".into()), ("enum".into(), words.into())]);
+    }
 
     // Python's knows `true` as a schema only in additionalProperties.
     let spell_out = |part: &mut Value| {
@@ -116,4 +122,14 @@ fn make_plain(schema: &mut Schema) {
     if is_number {
         keywords.remove("format");
     }
+}
+
+/// `None` if one of the choices is more than fixed words.
+fn words_among(choices: &Value) -> Option<Vec<Value>> {
+    let words_of = |choice: &Value| match (&choice["const"], &choice["enum"]) {
+        (word @ Value::String(_), _) => Some(vec![word.clone()]),
+        (_, Value::Array(words)) if words.iter().all(Value::is_string) => Some(words.clone()),
+        _ => None,
+    };
+    Some(choices.as_array()?.iter().map(words_of).collect::<Option<Vec<_>>>()?.concat())
 }
