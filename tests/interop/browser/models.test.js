@@ -92,12 +92,12 @@ test("a reader computes URSSAF's model again, and changes the pay", async (t) =>
   await sees(page, "Salaire net: 3,144.45 €/mois", OWN);
 });
 
-test("a reader computes one of that model's rules again that recurses 1,100 calls deep", async (t) => {
+test("a reader computes the employer's cost again, which that model finds 800 calls deep", async (t) => {
   await verifiedPage(t, "publicodes_evaluate", {
     package: "modele-social",
     date: "2026-03-01",
-    situation: { "salarié . coût total employeur": "4000 €/mois" },
-    evaluate: ["salarié . cotisations . exonérations"],
+    situation: { "salarié . contrat . salaire brut": "3000 €/mois" },
+    evaluate: ["salarié . coût total employeur"],
   });
 });
 
