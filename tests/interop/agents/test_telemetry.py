@@ -18,10 +18,12 @@ UNDER_JOURNALD = """
 mount -t tmpfs tmpfs /run && mount -t tmpfs tmpfs /var/log && mkdir -p /run/log/journal /run/systemd/journal
 echo 0123456789abcdef0123456789abcdef > machine-id && mount --bind machine-id /etc/machine-id
 mkdir stored && mount --bind stored /run/log/journal
-mkdir /run/systemd/journald.conf.d && printf '[Journal]\\nReadKMsg=no\\nAudit=\\n' > /run/systemd/journald.conf.d/test.conf
+mkdir /run/systemd/journald.conf.d
+printf '[Journal]\\nReadKMsg=no\\nAudit=\\n' > /run/systemd/journald.conf.d/test.conf
 /lib/systemd/systemd-journald &
 until [ -S /run/systemd/journal/stdout ]; do sleep 0.1; done
-systemd-cat "$ANSWERD" serve --data data --listen 127.0.0.1:0
+# systemd tells a service of its stream by this variable.
+systemd-cat sh -c 'JOURNAL_STREAM=$(stat -L -c %d:%i /proc/self/fd/2) "$ANSWERD" serve --data data --listen 127.0.0.1:0'
 """
 
 

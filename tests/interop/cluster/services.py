@@ -151,7 +151,7 @@ class Postgres(Server):
                 shutil.chown(path, self.user)
         if primary:
             flags = [f"--dbname={primary.url('postgres')}", "--write-recovery-conf", "--checkpoint=fast"]
-            copy = (self.programs / "pg_basebackup", "--no-sync", *flags, "--pgdata", self.data)
+            copy = [str(self.programs / "pg_basebackup"), "--no-sync", *flags, f"--pgdata={self.data}"]
             run("env", f"HOME={folder}", *copy, user=self.user)
         else:
             flags = ["--username=postgres", f"--pwfile={folder / 'password'}", "--encoding=UTF8", "--locale=C"]

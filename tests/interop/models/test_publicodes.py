@@ -103,8 +103,9 @@ def pay_request(chance):
         "entreprise . salariés . effectif": f"{chance.choice([3, 15, 60, 300])} employé",
     }
     situation = {rule: value for rule, value in options.items() if chance.random() < 0.35}
+    forwards = chance.choice([[NET], [NET], [NET, COST], [COST]])
     # Now and then the model has to solve for the gross pay.
-    given, wanted = (NET, [GROSS]) if chance.random() < 0.03 else (GROSS, chance.choice([[NET], [NET], [NET, COST], [COST]]))
+    given, wanted = (NET, [GROSS]) if chance.random() < 0.03 else (GROSS, forwards)
     situation[given] = f"{chance.randint(120_000, 1_500_000) / 100} €/mois"
     date = f"{chance.randint(2024, 2026)}-{chance.randint(1, 12):02}-01"
     return {"package": "modele-social", "date": date, "situation": situation, "evaluate": wanted}
