@@ -1,7 +1,7 @@
 //! An agent edits saved cases and draft rules, inside the root of `answerd mcp --allow-write`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -79,6 +79,10 @@ fn facts_are_added_and_retracted_and_the_case_answers_accordingly() {
     let file = agent.root.join("case.json");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
     fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    // This works only for root.
+    chown(&file, Some(1234), Some(1234)).ok();
+    let owner = || fs::metadata(&file).map(|found| (found.uid(), found.gid())).unwrap();
+    let first_owner = owner();
 
     let change = json!({"path": "case.json", "retract": [question(25)["facts"][1]], "add": [question(45)["facts"][1]]});
     let written = agent.write("law_case_edit", change);
@@ -86,6 +90,7 @@ fn facts_are_added_and_retracted_and_the_case_answers_accordingly() {
     assert!(matches!(changed[..], [old, new] if old.contains("25]") && new.contains("45]")), "{changed:?}");
     assert_eq!(agent.truth(), "FALSE_ONLY");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(owner(), first_owner);
 
     let read = agent.peer.call("law_file_read", &json!({"path": "case.json"}));
     assert_eq!(read, json!({"text": fs::read_to_string(&file).unwrap(), "revision": written["revision"]}));
@@ -112,6 +117,10 @@ fn a_mistaken_edit_or_one_of_a_file_that_changed_meanwhile_writes_nothing() {
     assert!(refusal(merged(retraction.clone(), json!({"revision": null}))).starts_with("CONFLICT"));
 
     let file = agent.root.join("case.json");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o400)).unwrap();
+    assert!(refusal(retraction.clone()).contains("read-only"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+
     fs::write(&file, fs::read_to_string(&file).unwrap().replace("2026-09-01", "2026-09-02")).unwrap();
     assert!(refusal(retraction.clone()).starts_with("CONFLICT the file has changed"));
     fs::remove_file(&file).unwrap();
@@ -121,17 +130,17 @@ fn a_mistaken_edit_or_one_of_a_file_that_changed_meanwhile_writes_nothing() {
 #[test]
 fn a_draft_is_written_checked_and_tested_and_never_installed() {
     let agent = Agent::new();
-    run(answerd().current_dir(&agent.outside).args(["corpus", "new", "draft"]), "").ok();
-    let sound = fs::read_to_string(agent.outside.path().join("draft/package.rules")).unwrap();
+    let tools = agent.peer.tools();
+    let (_, sound) = text(&tools["law_draft_write"]["description"]).split_once("A whole package:").unwrap();
     let check = |rules: &str| {
         agent.write("law_draft_write", json!({"path": "drafts/one/package.rules", "text": rules}));
         agent.peer.call("law_draft_check", &json!({"path": "drafts/one"}))
     };
 
     assert!(text(&check(&format!("{sound}\nnonsense"))["mistakes"]).contains("package.rules:"));
-    let failing = check(&sound.replace("3 * rent", "2 * rent"));
+    let failing = check(&sound.replace("3 * rent", "4 * rent"));
     assert!(text(&failing["failed"][0]["at"]).starts_with("package.rules:"), "{failing}");
-    let passing = check(&sound);
+    let passing = check(sound);
     assert!(has(&passing, &json!({"mistakes": null, "failed": []})) && passing["passed"] != 0, "{passing}");
     assert_eq!(agent.peer.call("law_packages", &json!({"package": passing["package"]}))["code"], "CORPUS_EMPTY");
 }
@@ -145,6 +154,8 @@ fn no_path_and_no_link_leads_out_of_the_root() {
     symlink("../new.rules", agent.root.join("dangling.rules")).unwrap();
     symlink(outside, agent.root.join("absolute")).unwrap();
     symlink("..", agent.root.join("up")).unwrap();
+    fs::create_dir(agent.root.join(".git")).unwrap();
+    symlink(".git", agent.root.join("plain")).unwrap();
     let before = read_tree(outside);
 
     let absolute = outside.join("secret.rules");
@@ -157,6 +168,7 @@ fn no_path_and_no_link_leads_out_of_the_root() {
         "up/secret.rules",
         "up/folder/new.rules",
         ".git/a.rules",
+        "plain/a.rules",
     ];
     for path in paths {
         let replies = [

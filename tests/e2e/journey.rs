@@ -87,6 +87,37 @@ fn a_form_says_what_it_needs_and_names_the_field_at_fault() {
 }
 
 #[test]
+fn a_value_of_the_wrong_shape_is_refused_at_its_field_and_never_taken_for_a_yes() {
+    let daemon = Daemon::start();
+    for (id, value, advice) in [
+        ("exempt", json!("false"), "true or false"),
+        ("exempt", json!(0), "true or false"),
+        ("age", json!([]), "one value"),
+        ("hourly_wage", json!(9), "\"9 USD\""),
+        ("bonus", json!("20 USD"), "[{\"amount\": …}]"),
+        ("bonus", json!(["20 USD"]), "a list of rows"),
+        ("bonus", json!([{"amount": "5 USD"}, {}]), "row 2, \"amount\": it is required"),
+        ("bonus", json!([{"amount": "20 USD", "x": 1}]), "row 1, \"x\": the form has no such field"),
+    ] {
+        let (form, values) = ("us-flsa/wages_short", json!({"legalTime": "2026-03-02", id: value}));
+        let error = daemon.call("law_ask_form", &json!({"form": form, "values": values})).refused(400, "INVALID_INPUT");
+        assert_eq!(error["path"], format!("values.{id}"));
+        assert!(text(&error["message"]).contains(advice), "{error}");
+
+        let batch = daemon.tool("law_ask_batch", &json!({"form": form, "cases": [{"values": values}]}));
+        assert_eq!(batch["outcomes"][0]["refusal"], json!({"field": id, "message": error["message"]}));
+    }
+}
+
+#[test]
+fn a_first_look_at_the_forms_is_a_short_page() {
+    let daemon = Daemon::start();
+    let first = daemon.tool("law_forms", &json!({}));
+    assert_eq!(first["forms"].as_array().unwrap().len(), 5);
+    assert!(has(&first["next"], &json!({"limit": 5, "offset": 5})), "{}", first["next"]);
+}
+
+#[test]
 fn a_form_gets_no_answer_from_a_producer_that_is_withheld() {
     let daemon = Daemon::with(&[], &[("WITHHOLD", r#"{"law_ask": "not here"}"#)]);
     daemon

@@ -2,6 +2,7 @@
 //! not even one that is made meanwhile.
 
 use std::io::{self, Read, Write};
+use std::os::unix::fs::fchown;
 use std::path::{Component, Path, PathBuf};
 
 use answerd_api::tools::{Target, Written};
@@ -9,7 +10,7 @@ use answerd_api::{Code, Error, Result, random};
 use answerd_document::Digest;
 use answerd_storage::embedded::absent_as_none;
 use anyhow::Context;
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, MetadataExt, OpenOptions, OpenOptionsExt};
 use similar::TextDiff;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -52,6 +53,9 @@ impl Workspace {
     /// Reads the file that is to be written. It must be the revision that the caller knows.
     pub fn read_target(&self, target: &Target) -> Result<Option<Revision>> {
         let found = self.read(&target.path)?;
+        if self.folder.metadata(self.inside(&target.path)?).is_ok_and(|file| file.permissions().readonly()) {
+            return Err(unusable(&target.path, &"it is read-only"));
+        }
         match (target.revision, found.as_ref().map(|found| found.hash)) {
             (None, Some(_)) if target.dry_run => Ok(found),
             (None, Some(_)) => Err(conflict("the file exists; give the revision from a dry run")),
@@ -98,6 +102,8 @@ impl Workspace {
             let mut new = folder.open_with(&temporary, OpenOptions::new().write(true).create_new(true).mode(0o600))?;
             new.write_all(text.as_bytes())?;
             if let Some(old) = absent_as_none(folder.metadata(name))? {
+                // Only root may give a file away. Anyone else's becomes their own, as with an editor.
+                fchown(&new, Some(old.uid()), Some(old.gid())).ok();
                 new.set_permissions(old.permissions())?;
             }
             new.sync_all()?;
@@ -112,7 +118,7 @@ impl Workspace {
         outcome
     }
 
-    /// Hidden files are other programs' settings, and are left alone.
+    /// Hidden files are other programs' settings, and are left alone. A link could lead to one.
     fn inside<'a>(&self, path: &'a str) -> Result<&'a Path> {
         let relative = Path::new(path).strip_prefix(&self.path).unwrap_or(Path::new(path));
         for part in relative.components() {
@@ -123,6 +129,9 @@ impl Workspace {
                 Component::Normal(_) | Component::CurDir => {}
                 _ => return Err(unusable(path, &"it leads outside the root folder")),
             }
+        }
+        if relative.ancestors().any(|part| self.folder.symlink_metadata(part).is_ok_and(|found| found.is_symlink())) {
+            return Err(unusable(path, &"it leads through a link"));
         }
         Ok(relative)
     }

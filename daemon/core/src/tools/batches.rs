@@ -91,7 +91,7 @@ impl Batch<'_> {
     async fn answer(&self, mut case: Case) -> Result<Outcome> {
         let mut values = self.form.values();
         values.append(&mut case.values);
-        if let Some(refusal) = misfit(self.form, &values) {
+        if let Some(refusal) = misfit(&self.form.fields, &values) {
             return Ok(Outcome { refusal: Some(refusal), ..Outcome::default() });
         }
 

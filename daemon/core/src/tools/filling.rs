@@ -1,19 +1,50 @@
 //! Naming the field of a form that is at fault.
 
 use answerd_api::tools::Refused;
-use answerd_plugin::form::{Form, Values};
+use answerd_plugin::form::{Field, Form, Kind, Values};
 use serde_json::Value;
 
-/// Filling in would pass over a value that names no field.
-pub fn misfit(form: &Form, values: &Values) -> Option<Refused> {
-    let refused = |id: &str, message: &str| Refused { field: Some(id.to_owned()), message: message.to_owned() };
-    if let Some(id) = values.keys().find(|id| form.fields.iter().all(|field| field.id != **id)) {
-        return Some(refused(id, "the form has no such field"));
+/// Filling in would pass over a value that names no field, and take any value of a yes-or-no field for a yes.
+pub fn misfit(fields: &[Field], values: &Values) -> Option<Refused> {
+    let refused = |id: &str, message: String| Refused { field: Some(id.to_owned()), message };
+    if let Some(id) = values.keys().find(|id| fields.iter().all(|field| field.id != **id)) {
+        return Some(refused(id, "the form has no such field".into()));
     }
-    let mut required = form.fields.iter().filter(|field| field.required && field.default.is_none());
-    required
-        .find(|field| values.get(&field.id).is_none_or(Value::is_null))
-        .map(|field| refused(&field.id, "it is required"))
+    fields.iter().find_map(|field| {
+        let problem = match values.get(&field.id).filter(|value| !value.is_null()) {
+            Some(value) => wrong_shape(field, value),
+            None => (field.required && field.default.is_none()).then(|| "it is required".into()),
+        };
+        Some(refused(&field.id, problem?))
+    })
+}
+
+/// Whether a value of the right shape is a good one is for the plugin to say.
+fn wrong_shape(field: &Field, value: &Value) -> Option<String> {
+    match (field.kind, value, field.units.first()) {
+        (Kind::Json, ..) | (Kind::Boolean, Value::Bool(_), _) => None,
+        (Kind::Boolean, ..) => Some("give true or false without quotes, or leave it out if it is not known".into()),
+        (Kind::Group, ..) => wrong_rows(field, value),
+        (Kind::Choice, ..) if field.choices.iter().any(|choice| choice.value == *value) => None,
+        (_, Value::Array(_) | Value::Object(_), _) => Some("give one value, and no list or object".into()),
+        (_, Value::Number(number), Some(unit)) => {
+            let unit = unit.value.as_str().unwrap_or_default();
+            Some(format!("give a text with one of its units, such as \"{number} {unit}\""))
+        }
+        _ => None,
+    }
+}
+
+fn wrong_rows(group: &Field, value: &Value) -> Option<String> {
+    let rows = value.as_array().and_then(|rows| rows.iter().map(Value::as_object).collect::<Option<Vec<_>>>());
+    let Some(rows) = rows else {
+        let members: Vec<_> = group.fields.iter().map(|field| format!("{:?}: …", field.id)).collect();
+        return Some(format!("give a list of rows, such as [{{{}}}]", members.join(", ")));
+    };
+    rows.into_iter().zip(1..).find_map(|(row, number)| {
+        let Refused { field, message } = misfit(&group.fields, row)?;
+        Some(format!("row {number}, {:?}: {message}", field?))
+    })
 }
 
 /// The given field that fills this part of the request, or the nearest part around it that one fills.

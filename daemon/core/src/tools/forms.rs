@@ -11,6 +11,9 @@ use crate::catalog::{Heading, search_forms};
 use crate::engine::Asker;
 use crate::meaning::Candidate;
 
+/// One may take 17 kB, which is much for a model that has only begun to look.
+const WHOLE_FORMS_A_PAGE: u32 = 5;
+
 pub async fn list(asker: Asker, arguments: ListForms) -> Result<Forms> {
     let language = Words::among(arguments.language.as_deref().unwrap_or_default()).tag();
     let mut found = offered(&asker, arguments.package.as_deref(), language).await?;
@@ -24,7 +27,10 @@ pub async fn list(asker: Asker, arguments: ListForms) -> Result<Forms> {
     }
 
     let total = found.len() as u64;
-    let page = arguments.page;
+    let mut page = arguments.page;
+    if !arguments.brief && arguments.package.is_none() {
+        page.limit = page.limit.or(Some(WHOLE_FORMS_A_PAGE));
+    }
 
     let mut forms = Vec::new();
     for heading in found.into_iter().skip(page.offset() as usize).take(page.limit() as usize) {
@@ -37,9 +43,10 @@ pub async fn ask(asker: Asker, AskForm { form, values: mut given, language }: As
     let form = open(&asker, &form, Words::among(language.as_deref().unwrap_or_default()).tag()).await?;
     let mut values = form.values();
     values.append(&mut given);
-    if let Some(Refused { field: Some(id), message }) = misfit(&form, &values) {
-        let others = form.fields.iter().map(|field| &*field.id).filter(|other| *other != id);
-        return Err(Error::invalid(message).at(format!("values.{id}")).suggest(&id, others));
+    if let Some(Refused { field: Some(id), message }) = misfit(&form.fields, &values) {
+        let error = Error::invalid(message).at(format!("values.{id}"));
+        let ids = || form.fields.iter().map(|field| &*field.id);
+        return Err(if ids().any(|known| known == id) { error } else { error.suggest(&id, ids()) });
     }
 
     let in_field = |error: Error| match error.path.as_deref().and_then(|path| field_at(&form, &values, path)) {

@@ -19,7 +19,7 @@ pub struct FileText {
 
 /// Changes one saved case in the root folder: retracts facts, then adds others. law_case_ask asks such a case.
 ///
-/// Call it with dryRun first, and show the person the diff. The package must accept the result.
+/// Call it with dryRun first, and show the person the diff. The package must accept the result, which is saved as UTF-8.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EditCase {
@@ -39,7 +39,26 @@ pub struct EditCase {
 
 /// Creates or replaces one .rules file in the root folder. Nothing is installed.
 ///
-/// Call it with dryRun first, and show the person the diff. Then call law_draft_check on its folder.
+/// Call it with dryRun first, and show the person the diff. Then call law_draft_check on its folder. A whole package:
+///
+/// package tenancy version 0.1.0 title "Tenancy Act: deposits" written_by "a model"
+///
+/// source section/1 citation "Tenancy Act, section 1" summary "A deposit may be at most three months' rent."
+///
+/// entity Flat
+///
+/// relation monthly_rent(flat: Flat -> rent: Money(EUR) from 0 EUR) label "the monthly rent for {flat} is {rent}"
+///
+/// relation deposit(flat: Flat -> amount: Money(EUR) from 0 EUR) label "the deposit for {flat} is {amount}"
+///
+/// relation too_high(flat: Flat) label "the deposit for {flat} is too high"
+/// denial "the deposit for {flat} is within the limit" question
+///
+/// rule three_months label "at most three months' rent" under section/1
+/// if monthly_rent(flat, rent) and deposit(flat, amount) then too_high(flat) exactly when amount > 3 * rent
+///
+/// example "a cent too much" on 2026-09-01
+/// given monthly_rent("A", 500 EUR) and deposit("A", 1500.01 EUR) expect too_high("A")
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct WriteDraft {
     #[serde(flatten)]

@@ -68,7 +68,8 @@ pub struct ListedForm {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AskForm {
     pub form: String,
-    /// By the fields' ids. A decimal is a text such as "1.5", with its unit if it has one: "12.50 USD".
+    /// By the fields' ids. A decimal is a text such as "1.5", with its unit if it has one: "12.50 USD". A group is a
+    /// list of rows, each by the ids of its own fields.
     pub values: Values,
     /// en (the default), ru or de.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -45,6 +45,10 @@ impl Components {
         let mut all = self.replies.take_definitions(false);
         all.extend(self.arguments.take_definitions(false));
         all.extend(self.requests);
+        // A tool's own schema has no references, so there a group's fields are any objects.
+        if let Some(row) = all.get_mut("Field").and_then(|field| field.pointer_mut("/properties/fields/items")) {
+            *row = json!({"$ref": format!("#{PATH}/Field")});
+        }
         for schema in all.values_mut().filter_map(|value| <&mut Schema>::try_from(value).ok()) {
             RecursiveTransform(make_plain).transform(schema);
         }
