@@ -425,7 +425,7 @@ test("a search adds what is close in meaning, and a page on an allowed origin ca
   await page.type("#query", "gratuities");
   await sees(page, "Close in meaning");
   assert.match(await page.$eval(".results h2 + ol a", (link) => link.textContent), /not counting tips/);
-  await assertAccessible(page);
+  await assertAccessible(page, "light");
 
   const application = await browser.newPage();
   t.after(() => application.close());

@@ -58,8 +58,8 @@ export async function askScreen(account, formId) {
   interview.actions.append(node("p.controls", {}, add, startOver));
   if (isFull) interview.actions.append(node("p.note", {}, words.say("ask.full")));
   const toBatch = node("p.note", {}, link("a", `batch/${encodeURIComponent(formId)}`, words.say("batch.start")));
-  const carriedOver = isCarriedOver ? [node("p.notice", {}, words.say("ask.carriedOver"))] : [];
-  return screenOf(opened, interview, [toBatch, ...carriedOver]);
+  interview.actions.append(toBatch);
+  return screenOf(opened, interview, isCarriedOver ? [node("p.notice", {}, words.say("ask.carriedOver"))] : []);
 }
 
 /**
