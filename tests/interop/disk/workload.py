@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-type Json = dict[str, Any]
+Json = dict[str, Any]
 
 PATIENCE = 180
 ROUTES = ("", "/answer.json", "/download")
