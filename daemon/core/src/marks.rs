@@ -79,8 +79,7 @@ impl Marks {
     }
 
     async fn file(&self) -> Result<Option<PathBuf>> {
-        let registry = self.log.store.registry().await?;
-        Ok(self.folder.as_ref().zip(registry.active_key()).map(|(folder, key)| file_of(folder, &key.origin)))
+        Ok(present_file(self.folder.as_deref(), &*self.log.store.registry().await?))
     }
 }
 
@@ -90,8 +89,7 @@ pub async fn first_not_reached(
     registry: &Registry,
     folder: Option<&Path>,
 ) -> Result<Option<RolledBack>> {
-    let file = folder.zip(registry.active_key()).map(|(folder, key)| file_of(folder, &key.origin));
-    let on_file = file.and_then(|file| Some((read(&file)?, file.display().to_string())));
+    let on_file = present_file(folder, registry).and_then(|file| Some((read(&file)?, file.display().to_string())));
     let shared = Mark::shared_in(&*source.blobs).await?.map(|mark| (mark, "the bucket".to_owned()));
     for (mark, place) in on_file.into_iter().chain(shared) {
         if !mark.is_reached_by(&*source.events).await? {
@@ -107,6 +105,11 @@ pub async fn first_not_reached(
 /// The mark in this folder of the log with this name.
 pub fn of_log(folder: &Path, origin: &str) -> Option<Mark> {
     read(&file_of(folder, origin))
+}
+
+/// That of the log which the store writes now.
+fn present_file(folder: Option<&Path>, registry: &Registry) -> Option<PathBuf> {
+    Some(file_of(folder?, &registry.active_key()?.origin))
 }
 
 fn file_of(folder: &Path, origin: &str) -> PathBuf {

@@ -18,10 +18,10 @@ pub mod witness;
 pub use answerd_api as api;
 pub use client::Client;
 pub use download::{download_bundle, download_file};
+pub use outside::Trouble;
 pub use verify::Verifier;
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
 struct Manual;
-pub use outside::Trouble;

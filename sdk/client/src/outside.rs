@@ -7,7 +7,7 @@ use answerd_document::is_loopback;
 use reqwest::header::CONTENT_TYPE;
 use url::Url;
 
-use crate::transport::root_cause;
+use crate::transport::{require_private, root_cause};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 /// As much as a bundle may carry of a cosignature or a timestamp.
@@ -43,9 +43,7 @@ impl Service {
     /// For what nobody on the way may read.
     pub fn private(address: &str) -> Result<Self, Trouble> {
         let service = Self::new(address)?;
-        if service.url.scheme() == "http" && !service.url.host_str().is_some_and(is_loopback) {
-            return Err(Trouble("https_required: an address that is not loopback must be https://".into()));
-        }
+        require_private(&service.url).map_err(|why| Trouble(why.into()))?;
         Ok(service)
     }
 

@@ -21,10 +21,8 @@ impl Transport {
         let unusable = |problem: &str| Error::new(Code::ServiceConfig, problem);
         let url = Url::parse(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| unusable("the address must be an http:// or https:// URL"))?;
+        require_private(&url).map_err(unusable)?;
         let is_local = url.host_str().is_some_and(is_loopback);
-        if url.scheme() == "http" && !is_local {
-            return Err(unusable("https_required: an address that is not loopback must be https://"));
-        }
 
         let mut builder = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
@@ -107,4 +105,12 @@ pub fn root_cause(error: reqwest::Error) -> String {
 /// Something answered, so the request may have had its effect.
 pub fn bad_reply(problem: &str) -> Error {
     Error::new(Code::AnswersBadResponse, format!("the reply is not an answerd's: {problem}")).of_unknown_effect()
+}
+
+/// Refuses an address on the way to which others could read what is sent.
+pub fn require_private(url: &Url) -> Result<(), &'static str> {
+    if url.scheme() == "http" && !url.host_str().is_some_and(is_loopback) {
+        return Err("https_required: an address that is not loopback must be https://");
+    }
+    Ok(())
 }
