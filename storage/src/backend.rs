@@ -109,6 +109,11 @@ pub trait Blobs: Send + Sync {
     /// A repeat reads as the text of its preparation's id.
     async fn get(&self, blob: Blob) -> Result<Option<Vec<u8>>>;
 
+    /// The same, for one that is known to be small.
+    async fn get_small(&self, blob: Blob) -> Result<Option<Vec<u8>>> {
+        self.get(blob).await
+    }
+
     /// Many bodies, in the order of their ids.
     async fn get_bodies(&self, ids: Vec<PreparationId>) -> Result<Vec<Option<Vec<u8>>>>;
 

@@ -119,11 +119,12 @@ pub(crate) async fn read_body(blobs: &dyn Blobs, record: &Record) -> Result<Vec<
 }
 
 async fn read_checked(blobs: &dyn Blobs, record: &Record) -> Result<Body> {
-    /// Hashing more than this would hold up the other tasks of an async thread.
+    /// Reading and hashing more than this would hold up the other tasks of an async thread.
     const SMALL: u64 = 256 << 10;
 
     let damaged = || Error::Damaged("a document's body is missing or damaged; `answerd check` names it".into());
-    let bytes = blobs.get(Blob::Body(record.id)).await?;
+    let blob = Blob::Body(record.id);
+    let bytes = if record.size <= SMALL { blobs.get_small(blob).await? } else { blobs.get(blob).await? };
     let body = bytes.and_then(|bytes| Body::new(bytes, record)).ok_or_else(damaged)?;
     let expected = record.document;
     let check = move || if Digest::of(body.document()) == expected { Ok(body) } else { Err(damaged()) };

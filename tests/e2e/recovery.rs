@@ -47,7 +47,9 @@ fn damage_is_found_and_never_served() {
             .join(answerd_document::Digest::of(fs::read(checkout().join("plugins/dist/law.wasm")).unwrap()).hex()),
         9,
     );
-    flip(&daemon.data.join("index/db"), 200);
+    for layer in fs::read_dir(daemon.data.join("index")).unwrap() {
+        flip(&layer.unwrap().path(), 20);
+    }
     let checked = daemon.cli(&["check"]);
     checked.says(1, &format!("the body of {} is missing or damaged", damaged.preparation));
     checked.says(1, "with 2 problems");

@@ -38,8 +38,13 @@ impl Disk {
 
     /// Replaces a file, whole or not at all, with one that only its owner can read.
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.replace_with(path, |file| file.write_all_at(bytes, 0))
+    }
+
+    /// The same, for a file that `write` fills.
+    pub(crate) fn replace_with(&self, path: &Path, write: impl FnMut(&File) -> io::Result<()>) -> io::Result<()> {
         let temporary = path.with_extension(format!("{}.tmp", hex::encode(crate::random::<8>())));
-        let renamed = self.create(&temporary, bytes).and_then(|()| self.rename(&temporary, path));
+        let renamed = self.create_with(&temporary, write).and_then(|()| self.rename(&temporary, path));
         if renamed.is_err() {
             let _ = self.remove(&temporary);
         }
@@ -68,10 +73,14 @@ impl Disk {
 
     /// Writes and syncs a new file. Its name is durable only once its folder is synced.
     pub(super) fn create(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.create_with(path, |file| file.write_all_at(bytes, 0))
+    }
+
+    fn create_with(&self, path: &Path, mut write: impl FnMut(&File) -> io::Result<()>) -> io::Result<()> {
         let mut file = None;
         self.step(Step::Change(path), || {
             let created = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
-            file.insert(created).write_all_at(bytes, 0)
+            write(file.insert(created))
         })?;
         self.sync_file(&file.expect("the step succeeded"), path)
     }

@@ -61,6 +61,11 @@ impl Blobs for Files {
         blocking(move || Ok(absent_as_none(fs::read(path))?)).await
     }
 
+    /// Three system calls, which cost less than handing them to another thread.
+    async fn get_small(&self, blob: Blob) -> Result<Option<Vec<u8>>> {
+        Ok(absent_as_none(fs::read(self.path(blob)))?)
+    }
+
     async fn get_bodies(&self, ids: Vec<PreparationId>) -> Result<Vec<Option<Vec<u8>>>> {
         let files = self.clone();
         let read = move |id| Ok(absent_as_none(fs::read(files.path(Blob::Body(id))))?);

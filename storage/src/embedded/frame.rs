@@ -9,6 +9,7 @@
 //! Numbers are little-endian. A frame is one batch: `count` events from number `first`, as a bincode list.
 
 use std::fs::File;
+use std::io;
 use std::os::unix::fs::FileExt;
 
 use crate::codec::{decode, encode};
@@ -46,11 +47,20 @@ impl Frame {
 
     /// The frame at `offset`, if a whole and sound one ends by `limit`.
     pub fn read(file: &File, offset: u64, limit: u64) -> Result<Option<Self>> {
+        Self::read_with(offset, limit, |bytes, at| file.read_exact_at(bytes, at))
+    }
+
+    /// The same, through `fill`, which is asked for bytes in their order and told where they start.
+    pub fn read_with(
+        offset: u64,
+        limit: u64,
+        mut fill: impl FnMut(&mut [u8], u64) -> io::Result<()>,
+    ) -> Result<Option<Self>> {
         let mut header = [0; HEADER];
         if offset + HEADER as u64 > limit {
             return Ok(None);
         }
-        file.read_exact_at(&mut header, offset)?;
+        fill(&mut header, offset)?;
         if !is_header(&header) {
             return Ok(None);
         }
@@ -61,7 +71,7 @@ impl Frame {
             return Ok(None);
         }
         let mut payload = vec![0; word(0) as usize];
-        file.read_exact_at(&mut payload, start)?;
+        fill(&mut payload, start)?;
         Ok((crc32fast::hash(&payload) == word(16)).then_some(Self { first, next, payload }))
     }
 

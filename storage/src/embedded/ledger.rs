@@ -4,20 +4,21 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, RwLock, Weak};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::index::{Index, ready};
-use super::log::{Reader, Writer};
-use super::{Disk, INDEX, LOG, blocking};
+use super::index::{Index, SNAPSHOT_EVERY, Snapshot, Upkeep, ready};
+use super::log::Writer;
+use super::{Disk, INDEX, LOG, Reader, blocking};
 use crate::backend::{BODIES, Lock};
 use crate::queue::{Offered, Queue, Verdicts};
 use crate::rows::{self, Key, Row};
 use crate::{Change, Error, Event, Events, Ledger, Result, projection};
 
-/// How long an index stays in memory before the disk is tried again.
+/// How long after the index has failed on disk it is tried there again.
 const RETRY_DISK: Duration = Duration::from_secs(5);
 
 pub struct EmbeddedLedger {
@@ -29,6 +30,10 @@ pub struct EmbeddedLedger {
 struct State {
     disk: Disk,
     folder: PathBuf,
+    /// Lock it before `log`.
+    upkeep: Mutex<Upkeep>,
+    /// Asks another thread to renew the index.
+    renewals: SyncSender<()>,
     /// Lock it before `index`. `None` once closed.
     log: Mutex<Option<Open>>,
     reader: Reader,
@@ -38,35 +43,47 @@ struct State {
 
 struct Open {
     writer: Writer,
-    in_memory_since: Option<Instant>,
+    index_failed_at: Option<Instant>,
     _lock: File,
 }
 
 impl EmbeddedLedger {
     pub fn open(disk: &Disk, folder: &Path, lock: File) -> Result<Self> {
-        let writer = Writer::open(disk, &folder.join(LOG))?;
-        let reader = Reader::following(&folder.join(LOG))?;
-        reader.set_end(writer.end);
-        let index = Index::sealed(&folder.join(INDEX), writer.end).map(Ok).unwrap_or_else(|| {
-            if writer.end.events > 0 && !super::is_copy(folder) {
+        let (writer, reader) = Writer::open(disk, &folder.join(LOG))?;
+        let mut upkeep = Upkeep::new(disk, &folder.join(INDEX), &reader);
+        let index = upkeep.resume().and_then(|saved| {
+            if saved == 0 && writer.end.events > 0 && !super::is_copy(folder) {
                 tracing::info!(events = writer.end.events, "rebuilding the index from the log");
             }
-            Index::build_on_disk(&folder.join(INDEX), &reader)
+            // The second attempt is without the snapshot, which may be damaged.
+            upkeep.fresh_index(0).or_else(|_| upkeep.fresh_index(0))
         });
-        let mut open = Open { writer, in_memory_since: None, _lock: lock };
-        let (disk, folder, syncs) = (disk.clone(), folder.to_owned(), AtomicU64::new(0));
-        let state =
-            Arc::new(State { disk, folder, log: Mutex::new(None), reader, index: RwLock::new(Index::Stale), syncs });
+
+        let (renewals, asked) = sync_channel(1);
+        let state = Arc::new(State {
+            disk: disk.clone(),
+            folder: folder.to_owned(),
+            upkeep: Mutex::new(upkeep),
+            renewals,
+            log: Mutex::default(),
+            reader,
+            index: RwLock::default(),
+            syncs: AtomicU64::new(0),
+        });
+        let mut open = Open { writer, index_failed_at: None, _lock: lock };
         match index {
             Ok(index) => *state.index.write().expect("not poisoned") = index,
             Err(failure) => state.fall_back(&mut open, &failure)?,
         }
         *state.log.lock().expect("not poisoned") = Some(open);
+
+        let renewing = Arc::downgrade(&state);
+        std::thread::Builder::new().name("index".into()).spawn(move || renew_when_asked(&renewing, &asked))?;
         let writing = state.clone();
         Ok(Self { state, queue: Queue::start(move |offered| writing.commit(offered))?, artifacts: Arc::default() })
     }
 
-    /// Reads the index, and moves it to memory first if sled has failed.
+    /// Reads the index, and moves it to memory first if it has failed on disk.
     async fn read<T>(&self, read: impl Fn(&Index) -> Result<T>) -> Result<T> {
         let attempt = || read(&self.state.index.read().expect("not poisoned"));
         let failure = match attempt() {
@@ -88,8 +105,9 @@ impl State {
         let open = log.as_mut().ok_or_else(closed)?;
         open.writer.settle()?;
         let has_room = open.writer.has_room();
-        if has_room {
-            self.return_to_disk(open);
+        if has_room && self.wants_renewal(open) {
+            // If it is full, one has been asked for already.
+            let _ = self.renewals.try_send(());
         }
         let admitted: Vec<_> = offered.iter().map(|(event, _)| has_room || closes(event)).collect();
         offered.retain(|(event, _)| has_room || closes(event));
@@ -106,8 +124,8 @@ impl State {
             self.syncs.fetch_add(1, Ordering::Relaxed);
             self.reader.set_end(open.writer.end);
             let mut index = self.index.write().expect("not poisoned");
-            if let Err(failure) = index.write(staged.writes) {
-                *index = Index::Stale;
+            if let Err(failure) = index.write(staged.writes, staged.accepted.len()) {
+                *index = Index::default();
                 drop(index);
                 self.fall_back(open, &failure).map_err(|failure| Error::Unknown(failure.to_string()))?;
             }
@@ -119,37 +137,82 @@ impl State {
             .collect())
     }
 
+    /// It trusts nothing on disk but the log.
     fn fall_back(&self, open: &mut Open, failure: &Error) -> Result<()> {
-        if !matches!(*self.index.read().expect("not poisoned"), Index::Memory(_)) {
+        if !self.is_in_memory() {
             tracing::warn!(%failure, "keeping the index in memory until the disk works again");
-            *self.index.write().expect("not poisoned") = Index::Stale;
-            let index = Index::build_in_memory(&self.reader)?;
+            *self.index.write().expect("not poisoned") = Index::default();
+            let mut index = Index::in_memory(Snapshot::default());
+            index.catch_up(&self.reader)?;
             *self.index.write().expect("not poisoned") = index;
-            open.in_memory_since = Some(Instant::now());
+            open.index_failed_at = Some(Instant::now());
         }
         Ok(())
     }
 
-    fn return_to_disk(&self, open: &mut Open) {
-        if open.in_memory_since.is_none_or(|since| since.elapsed() < RETRY_DISK) {
+    fn is_in_memory(&self) -> bool {
+        self.index.read().expect("not poisoned").is_in_memory()
+    }
+
+    fn wants_renewal(&self, open: &Open) -> bool {
+        let index = self.index.read().expect("not poisoned");
+        let is_due = index.is_in_memory() || index.unsaved() >= SNAPSHOT_EVERY;
+        is_due && open.index_failed_at.is_none_or(|at| at.elapsed() >= RETRY_DISK)
+    }
+
+    /// Puts an index over a newer snapshot in the present one's place. Writers wait only for the last few events.
+    fn renew(&self) {
+        let mut upkeep = self.upkeep.lock().expect("not poisoned");
+        if !self.log.lock().expect("not poisoned").as_ref().is_some_and(|open| self.wants_renewal(open)) {
             return;
         }
-        open.in_memory_since = Some(Instant::now());
-        let free = rustix::fs::statvfs(&self.folder).map_or(0, |disk| disk.f_bavail.saturating_mul(disk.f_frsize));
-        if free > 16 * open.writer.end.offset + (8 << 20)
-            && let Ok(index) = Index::build_on_disk(&self.folder.join(INDEX), &self.reader)
-        {
-            tracing::info!("the index is on disk again");
-            *self.index.write().expect("not poisoned") = index;
-            open.in_memory_since = None;
+        let was_in_memory = self.is_in_memory();
+        let fresh = self.vet(&mut upkeep).and_then(|()| upkeep.fresh_index(SNAPSHOT_EVERY / 2));
+
+        let mut log = self.log.lock().expect("not poisoned");
+        let Some(open) = log.as_mut() else { return };
+        match fresh.and_then(|mut index| index.catch_up(&self.reader).map(|()| index)) {
+            Ok(index) => {
+                let replaced = std::mem::replace(&mut *self.index.write().expect("not poisoned"), index);
+                open.index_failed_at = None;
+                drop(log);
+                drop(replaced);
+                if was_in_memory {
+                    tracing::info!("the index is on disk again");
+                }
+            }
+            Err(failure) => {
+                if open.index_failed_at.replace(Instant::now()).is_none() {
+                    tracing::warn!(%failure, "the index was not saved; a later write tries again");
+                }
+            }
         }
     }
 
+    /// The snapshot may be why the index is in memory. A new one must not take the disk's last room.
+    fn vet(&self, upkeep: &mut Upkeep) -> Result<()> {
+        if self.is_in_memory() {
+            upkeep.discard();
+        }
+        if upkeep.is_empty() && !upkeep.has_room() { Err(full()) } else { Ok(()) }
+    }
+
     fn close(&self) -> Result<()> {
+        let mut upkeep = self.upkeep.lock().expect("not poisoned");
         let Some(open) = self.log.lock().expect("not poisoned").take() else { return Ok(()) };
         open.writer.close();
-        let index = std::mem::replace(&mut *self.index.write().expect("not poisoned"), Index::Stale);
-        index.close(&self.folder.join(INDEX), open.writer.end)
+        let saved = self.vet(&mut upkeep).and_then(|()| upkeep.save(0));
+        *self.index.write().expect("not poisoned") = Index::default();
+        saved
+    }
+}
+
+/// Ends with the store.
+fn renew_when_asked(state: &Weak<State>, asked: &Receiver<()>) {
+    while asked.recv().is_ok()
+        && let Some(state) = state.upgrade()
+    {
+        state.renew();
     }
 }
 
@@ -211,6 +274,8 @@ impl Ledger for EmbeddedLedger {
     }
 
     async fn dump(&self, visit: &mut (dyn FnMut(Row) + Send)) -> Result<()> {
+        // Damage is found and mended first, since a row cannot be taken back from the visitor.
+        self.read(|index| index.rows(rows::every()).try_for_each(|row| row.map(drop))).await?;
         let index = self.state.index.read().expect("not poisoned");
         index.rows(rows::every()).try_for_each(|row| row.map(&mut *visit))
     }
@@ -227,7 +292,7 @@ impl Ledger for EmbeddedLedger {
         self.queue.close().await;
         let state = self.state.clone();
         if let Err(failure) = blocking(move || state.close()).await {
-            tracing::warn!(%failure, "the index was not sealed, so the next start rebuilds it");
+            tracing::warn!(%failure, "the index was not saved, so the next start rebuilds it");
         }
     }
 }

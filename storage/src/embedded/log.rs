@@ -1,21 +1,20 @@
-//! The event log's two files: recovering, appending and reading.
+//! The event log's two files: recovering and appending.
 //!
 //! `events` holds the frames and, after them, zeros that keep disk space in reserve. `head` marks the end of the last
 //! acknowledged batch. It is written after that batch's sync and never ahead of it, so whatever it covers was
 //! acknowledged, may be under a signed checkpoint, and must never be mistaken for a torn write.
 
 use std::fs::{self, File, OpenOptions};
+use std::io::{BufReader, Read};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-
-use async_trait::async_trait;
 
 use super::disk::{Disk, absent_as_none};
 use super::frame::{self, Frame, HEADER, MAGIC, Position};
-use crate::{Error, Event, Events, Result};
+use super::reader::{Reader, note_waypoint};
+use crate::{Error, Event, Result};
 
-const EVENTS: &str = "events";
+pub const EVENTS: &str = "events";
 const MARK: &str = "head";
 
 /// Space that only closing events may use: enough for more than 15,000 of them.
@@ -34,7 +33,8 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn open(disk: &Disk, folder: &Path) -> Result<Self> {
+    /// Also gives a reader, whose end is for the caller to move on.
+    pub fn open(disk: &Disk, folder: &Path) -> Result<(Self, Reader)> {
         let (path, mark_path) = (folder.join(EVENTS), folder.join(MARK));
         disk.create_folder(folder)?;
         if !path.exists() {
@@ -44,7 +44,7 @@ impl Writer {
             disk.replace(&path, MAGIC)?;
         }
         let file = OpenOptions::new().read(true).write(true).open(&path)?;
-        let Scan { end, torn } = scan(&file, folder)?;
+        let Scan { end, torn, waypoints } = scan(&file, folder)?;
         require_sign_of_end(&file, folder, end)?;
         if mark_path.exists() {
             // A start that was cut short may have left its name unsynced.
@@ -61,7 +61,7 @@ impl Writer {
         // Also with nothing torn: a killed process may have left a whole frame that is not yet on disk.
         writer.settle()?;
         writer.write_mark();
-        Ok(writer)
+        Ok((writer, Reader::following(folder)?.knowing(end, waypoints)))
     }
 
     /// Whether there is room for ordinary events, beyond the reserve.
@@ -127,22 +127,28 @@ impl Writer {
     }
 }
 
-struct Scan {
-    end: Position,
+pub struct Scan {
+    pub end: Position,
     /// How many bytes after `end` are left from a torn write.
     torn: usize,
+    pub waypoints: Vec<Position>,
 }
 
-/// Finds the end of the log, and tells a torn last batch from damage.
-fn scan(file: &File, folder: &Path) -> Result<Scan> {
+/// Finds the end of the log, and tells a torn last batch from damage. The file must just have been opened.
+pub fn scan(file: &File, folder: &Path) -> Result<Scan> {
     let length = file.metadata()?.len();
     let mut magic = [0; MAGIC.len()];
-    if file.read_exact_at(&mut magic, 0).is_err() || magic != *MAGIC {
+    let mut input = BufReader::with_capacity(1 << 18, file);
+    if input.read_exact(&mut magic).is_err() || magic != *MAGIC {
         return Err(damaged(folder, Position { offset: 0, events: 0 }));
     }
     let mut end = Position::START;
-    while let Some(frame) = Frame::read(file, end.offset, length)?.filter(|frame| frame.first == end.events) {
+    let mut waypoints = Vec::new();
+    while let Some(frame) = Frame::read_with(end.offset, length, |bytes, _| input.read_exact(bytes))?
+        && frame.first == end.events
+    {
         end = frame.next;
+        note_waypoint(&mut waypoints, end);
     }
     let mark = read_mark(folder)?;
     if mark.is_some_and(|acknowledged| acknowledged > end.offset) {
@@ -158,7 +164,7 @@ fn scan(file: &File, folder: &Path) -> Result<Scan> {
     }
     let torn = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     // Only the mark can show that these bytes were never acknowledged.
-    if torn > 0 && mark.is_none() { Err(damaged(folder, end)) } else { Ok(Scan { end, torn }) }
+    if torn > 0 && mark.is_none() { Err(damaged(folder, end)) } else { Ok(Scan { end, torn, waypoints }) }
 }
 
 /// A log that was cut short between two frames looks whole. A crash can garble the mark, but it neither shortens it nor
@@ -181,85 +187,15 @@ fn require_sign_of_end(file: &File, folder: &Path, end: Position) -> Result<()> 
     )))
 }
 
-fn read_mark(folder: &Path) -> Result<Option<u64>> {
+pub fn read_mark(folder: &Path) -> Result<Option<u64>> {
     Ok(absent_as_none(fs::read(folder.join(MARK)))?.and_then(|bytes| frame::read_mark(&bytes)))
 }
 
-fn damaged(folder: &Path, at: Position) -> Error {
+pub fn damaged(folder: &Path, at: Position) -> Error {
     Error::Damaged(format!(
         "the event log {} is damaged at byte {}, where event {} should begin. Nothing was changed; restore from a backup",
         folder.join(EVENTS).display(),
         at.offset,
         at.events
     ))
-}
-
-/// Reads the log without writing to it.
-#[derive(Clone)]
-pub struct Reader(Arc<ReaderState>);
-
-struct ReaderState {
-    folder: PathBuf,
-    file: File,
-    /// The end of the durable frames. Without it, the mark says, since a daemon may be appending.
-    end: Mutex<Option<u64>>,
-    /// The frame in which the last read ended, so that paging is linear.
-    resume: Mutex<Position>,
-}
-
-impl Reader {
-    /// For a log that a daemon is writing.
-    pub fn following(folder: &Path) -> Result<Self> {
-        let file = absent_as_none(File::open(folder.join(EVENTS)))?;
-        let file = file.ok_or_else(|| Error::Unfit(format!("{} holds no event log", folder.display())))?;
-        let resume = Mutex::new(Position::START);
-        Ok(Self(Arc::new(ReaderState { folder: folder.to_owned(), file, end: Mutex::default(), resume })))
-    }
-
-    /// For a log that nothing is writing: it ends where a daemon that opened it would find its end.
-    pub fn at_rest(folder: &Path) -> Result<Self> {
-        let reader = Self::following(folder)?;
-        reader.set_end(scan(&reader.0.file, folder)?.end);
-        Ok(reader)
-    }
-
-    /// Whether the mark is there, without which a log that was cut short looks whole.
-    pub fn has_mark(&self) -> Result<bool> {
-        Ok(read_mark(&self.0.folder)?.is_some())
-    }
-
-    pub(super) fn set_end(&self, end: Position) {
-        *self.0.end.lock().expect("not poisoned") = Some(end.offset);
-    }
-
-    pub(super) fn read(&self, from: u64, limit: usize) -> Result<Vec<Event>> {
-        let state = &self.0;
-        let known = *state.end.lock().expect("not poisoned");
-        let end = match known {
-            Some(end) => end,
-            None => read_mark(&state.folder)?
-                .ok_or_else(|| Error::Unavailable("the log's head mark is unreadable".into()))?,
-        };
-        let resume = *state.resume.lock().expect("not poisoned");
-        let (mut at, mut events) = (if resume.events <= from { resume } else { Position::START }, Vec::new());
-        while events.len() < limit && at.offset < end {
-            *state.resume.lock().expect("not poisoned") = at;
-            let frame = Frame::read(&state.file, at.offset, end)?.filter(|frame| frame.first == at.events);
-            let frame = frame.ok_or_else(|| damaged(&state.folder, at))?;
-            if frame.next.events > from {
-                let wanted = limit - events.len();
-                events.extend(frame.events()?.into_iter().skip(from.saturating_sub(at.events) as usize).take(wanted));
-            }
-            at = frame.next;
-        }
-        Ok(events)
-    }
-}
-
-#[async_trait]
-impl Events for Reader {
-    async fn events(&self, from: u64, limit: usize) -> Result<Vec<Event>> {
-        let reader = self.clone();
-        super::blocking(move || reader.read(from, limit)).await
-    }
 }

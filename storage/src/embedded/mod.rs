@@ -6,13 +6,14 @@ mod frame;
 pub(crate) mod index;
 mod ledger;
 mod log;
+mod reader;
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
 
 pub use disk::{Disk, Interceptor, Step, absent_as_none};
-pub use log::Reader;
+pub use reader::Reader;
 
 use self::files::Files;
 use self::ledger::EmbeddedLedger;

@@ -7,12 +7,10 @@ use tempfile::TempDir;
 
 use super::CHUNK;
 use crate::codec::decode;
-use crate::embedded::index::Index;
-use crate::projection::{self, Rows};
+use crate::embedded::Disk;
+use crate::embedded::index::{Index, SNAPSHOT_EVERY, Snapshot};
 use crate::rows::{self, Key, Row};
 use crate::{Event, Events, PreparationId, Record, Registry, Result};
-
-const MOST_EVENTS_IN_MEMORY: u64 = 10_000;
 
 pub struct Replay {
     pub events: u64,
@@ -22,7 +20,7 @@ pub struct Replay {
 
 impl Default for Replay {
     fn default() -> Self {
-        Self { events: 0, index: Index::Memory(Rows::new()), folder: None }
+        Self { events: 0, index: Index::in_memory(Snapshot::default()), folder: None }
     }
 }
 
@@ -31,16 +29,16 @@ impl Replay {
     pub async fn advance(&mut self, log: &dyn Events, until: u64, mut note: impl FnMut(&Event)) -> Result<bool> {
         let before = self.events;
         loop {
-            if self.events > MOST_EVENTS_IN_MEMORY && self.folder.is_none() {
-                self.index = self.index.moved_to(self.folder.insert(TempDir::new()?).path())?;
-            }
             let events = log.events(self.events, (until - self.events).min(CHUNK as u64) as usize).await?;
             events.iter().for_each(&mut note);
             let count = events.len();
             self.events += count as u64;
 
-            let writes = projection::replay(&self.index, events).await?;
-            self.index.write(writes)?;
+            let last = events.last().cloned();
+            self.index.replay(events)?;
+            if let Some(last) = last.filter(|_| self.index.unsaved() >= 2 * SNAPSHOT_EVERY) {
+                self.move_to_disk(&last)?;
+            }
             if count < CHUNK {
                 return Ok(self.events > before);
             }
@@ -66,5 +64,12 @@ impl Replay {
 
     pub fn row<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>> {
         self.index.get(key)?.as_deref().map(decode).transpose()
+    }
+
+    fn move_to_disk(&mut self, last: &Event) -> Result<()> {
+        let folder = self.folder.take().map_or_else(TempDir::new, Ok)?;
+        let snapshot = self.index.save(&Disk::default(), self.folder.insert(folder).path(), last)?;
+        self.index = Index::in_memory(snapshot);
+        Ok(())
     }
 }

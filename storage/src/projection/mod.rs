@@ -26,24 +26,8 @@ pub trait Base {
     fn row(&self, key: &[u8]) -> impl Future<Output = Result<Option<Vec<u8>>>> + Send;
 }
 
-pub type Rows = BTreeMap<Key, Vec<u8>>;
 /// `None` deletes a row.
 pub type Writes = BTreeMap<Key, Option<Vec<u8>>>;
-
-impl Base for Rows {
-    async fn row(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {
-        Ok(self.get(key).cloned())
-    }
-}
-
-pub fn write_rows(rows: &mut Rows, writes: Writes) {
-    for (key, value) in writes {
-        match value {
-            Some(value) => rows.insert(key, value),
-            None => rows.remove(&key),
-        };
-    }
-}
 
 /// What a batch would change.
 pub struct Staged {

@@ -1,14 +1,14 @@
-//! Torn writes are recovered, a damaged log is refused, and a damaged index is rebuilt.
+//! Torn writes are recovered, and a damaged log is refused.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use answerd_storage::embedded::{self, INDEX, LOG};
+use answerd_storage::embedded::{self, LOG};
 use answerd_storage::{Error, Event, Store};
 use tempfile::TempDir;
 
 use crate::disk_model::quick_disk;
-use crate::fixtures::{Sample, append, assert_sound, captured, event, install, installation, log, rows};
+use crate::fixtures::{Sample, append, captured, event, install, installation, log};
 
 #[tokio::test]
 async fn a_last_batch_torn_at_any_length_is_dropped_whole() {
@@ -75,41 +75,6 @@ async fn a_missing_log_is_not_replaced_by_an_empty_one() {
     assert!(refusal(folder.path()).contains("is missing"));
     fs::remove_dir_all(folder.path().join(LOG)).unwrap();
     assert!(refusal(folder.path()).contains("has lost its event log"));
-}
-
-#[tokio::test]
-async fn a_damaged_missing_or_outdated_index_is_rebuilt() {
-    type Damage = fn(&Path);
-    let damages: [Damage; 5] = [
-        |index| rewrite(&index.join("db"), |bytes| bytes.iter_mut().step_by(97).for_each(|byte| *byte ^= 1)),
-        |index| rewrite(&index.join("db"), |bytes| bytes.truncate(100)),
-        |index| rewrite(&index.join("conf"), |bytes| bytes.reverse()),
-        |index| fs::remove_dir_all(index).unwrap(),
-        |index| {
-            fs::remove_dir_all(index).unwrap();
-            fs::rename(index.with_extension("outdated"), index).unwrap();
-        },
-    ];
-    for damage in damages {
-        let folder = TempDir::new().unwrap();
-        let (store, index) = (open(folder.path()), folder.path().join(INDEX));
-        install(&store).await;
-        Sample(1).publish(&store, None).await;
-        store.ledger().close().await;
-        fs::rename(&index, index.with_extension("outdated")).unwrap();
-
-        let store = open(folder.path());
-        Sample(1).revoke(&store).await;
-        Sample(2).publish(&store, Some(60)).await;
-        let before = rows(&store).await;
-        store.ledger().close().await;
-        damage(&index);
-
-        let store = open(folder.path());
-        assert_eq!(rows(&store).await, before);
-        assert_sound(&store).await;
-        store.ledger().close().await;
-    }
 }
 
 /// A sound log of several batches, without its reserve.
@@ -194,12 +159,4 @@ fn log_file(folder: &Path, name: &str) -> PathBuf {
 
 fn read(folder: &Path, name: &str) -> Vec<u8> {
     fs::read(log_file(folder, name)).unwrap()
-}
-
-fn rewrite(path: &Path, change: impl FnOnce(&mut Vec<u8>)) {
-    let original = fs::read(path).unwrap();
-    let mut bytes = original.clone();
-    change(&mut bytes);
-    assert!(bytes != original, "{} was not damaged", path.display());
-    fs::write(path, bytes).unwrap();
 }

@@ -11,4 +11,5 @@ mod disk_model;
 mod fixtures;
 mod full_disk;
 mod histories;
+mod index;
 mod workload;

@@ -19,31 +19,58 @@ pub struct Promises {
     pub erased: Vec<Sample>,
     /// Each tree size and root that a reader could have had signed.
     pub checkpoints: Vec<(u64, Digest)>,
-    /// How the running store's index differed from its log at the end.
+    /// How the running store's index differed from its log after a stage.
     pub index_problem: Option<String>,
     attempts: u64,
 }
 
 /// Tries each operation twice, and stops at the first that fails both times. The store is left open.
+///
+/// It is closed and opened again after the first two stages, which saves its index and then merges two layers.
 pub async fn run(folder: &Path, disk: &Disk, promises: &mut Promises) -> (Option<Store>, Result<()>) {
-    let store = match embedded::open(folder, disk).or_else(|_| embedded::open(folder, disk)) {
-        Ok(store) => store,
-        Err(failure) => return (None, Err(failure)),
-    };
-    let outcome = promises.work(&store).await;
-    promises.index_problem = check(&store).await.problems.into_iter().find(|problem| problem.contains("index"));
-    (Some(store), outcome)
+    let mut last: Option<Store> = None;
+    for stage in [Stage::Install, Stage::Publish, Stage::Close] {
+        if let Some(store) = last.take() {
+            store.ledger().close().await;
+        }
+        let store = match embedded::open(folder, disk).or_else(|_| embedded::open(folder, disk)) {
+            Ok(store) => store,
+            Err(failure) => return (None, Err(failure)),
+        };
+        let outcome = match stage {
+            Stage::Install => promises.install(&store).await,
+            Stage::Publish => promises.publish(&store).await,
+            Stage::Close => promises.close_all(&store).await,
+        };
+        let problem = check(&store).await.problems.into_iter().find(|problem| problem.contains("index"));
+        promises.index_problem = promises.index_problem.take().or(problem);
+        if outcome.is_err() {
+            return (Some(store), outcome);
+        }
+        last = Some(store);
+    }
+    (last, Ok(()))
+}
+
+enum Stage {
+    Install,
+    Publish,
+    Close,
 }
 
 impl Promises {
-    async fn work(&mut self, store: &Store) -> Result<()> {
-        let [kept, revoked, discarded, expired, unnamed] = SAMPLES;
+    async fn install(&mut self, store: &Store) -> Result<()> {
         twice(async || store.put_artifact(PLUGIN).await).await?;
         twice(async || store.put_package(&package()).await).await?;
         twice(async || store.put_artifact(b"never installed").await).await?;
         for change in installation() {
             self.append(store, change).await?;
         }
+        Ok(())
+    }
+
+    async fn publish(&mut self, store: &Store) -> Result<()> {
+        let [kept, revoked, discarded, expired, _] = SAMPLES;
         for sample in [kept, revoked, discarded, expired] {
             twice(async || sample.put(store).await).await?;
             self.append(store, sample.prepared()).await?;
@@ -55,7 +82,11 @@ impl Promises {
         self.append(store, vouched(Voucher::Witnesses, 2)).await?;
         self.append(store, vouched(Voucher::TimestampService, 3)).await?;
         self.append(store, Change::SecretReplaced { secret_check: Digest::of("another check") }).await?;
-        self.append(store, Change::RevokeSecretKept { id: kept.id(), hash: Digest::of("a secret") }).await?;
+        self.append(store, Change::RevokeSecretKept { id: kept.id(), hash: Digest::of("a secret") }).await
+    }
+
+    async fn close_all(&mut self, store: &Store) -> Result<()> {
+        let [_, revoked, discarded, expired, unnamed] = SAMPLES;
         self.close(store, revoked, revoked.revoked()).await?;
         self.close(store, discarded, Change::Discarded { id: discarded.id() }).await?;
         let [package_removed, _] = removal();
