@@ -17,6 +17,7 @@ fn scope_of(tool: &str) -> Option<&'static str> {
         }
         "law_publish_answer" | "law_renew_answer" | "law_publish_batch" => Some("publish"),
         "law_list_publications" | "law_withdraw_answers" => Some("publish"),
+        "law_replace_token" => Some("admin"),
         REVOKE => None,
         _ => Some("ask"),
     }

@@ -150,3 +150,37 @@ fn a_token_takes_over_the_pages_of_the_one_that_it_replaces() {
     replace("admin").says(1, "keeps its pages");
     replace("nobody").says(1, "no token is named");
 }
+
+#[test]
+fn an_admin_hands_a_tokens_pages_over_on_every_front_and_gains_no_rights_by_it() {
+    let daemon = Daemon::start();
+    let mut token = daemon.trusted_token("clinic", &["--quota", "1MiB"]);
+    daemon.publish_about(&token, "Ann", json!({}));
+    let list = |token: &str| daemon.call_as(token, "law_list_publications", &json!({}));
+    let tokens = || daemon.cli(&["token", "list"]).ok().out;
+    let before = tokens();
+
+    for front in FRONTS {
+        let handed = Peer::new(front, &daemon, &daemon.token).call("law_replace_token", &json!({"name": "clinic"}));
+        list(&token).refused(401, "UNAUTHENTICATED");
+        token = text(&handed["token"]).to_owned();
+        assert_eq!(list(&token).ok()["total"], 1);
+        assert_eq!(tokens(), before);
+    }
+
+    let replace = |arguments| daemon.call("law_replace_token", &arguments);
+    daemon.token_with("approver", "ask,approve");
+    daemon.token_with("deputy", "admin");
+    for name in ["admin", "approver", "deputy"] {
+        replace(json!({"name": name})).refused(400, "INVALID_INPUT");
+    }
+    for taken in ["admin", "deputy", "two words"] {
+        assert_eq!(replace(json!({"name": "clinic", "newName": taken})).json()["path"], "newName");
+    }
+    list(&token).ok();
+
+    daemon.cli(&["token", "revoke", "clinic"]).ok();
+    let heir = replace(json!({"name": "clinic", "newName": "heir"})).ok();
+    assert_eq!(heir["name"], "heir");
+    assert_eq!(list(text(&heir["token"])).ok()["total"], 1);
+}

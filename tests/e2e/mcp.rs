@@ -9,7 +9,8 @@ use crate::support::*;
 fn on_both_transports(test: impl Fn(&Daemon, &Peer)) {
     let daemon = Daemon::start();
     for front in MCP_FRONTS {
-        test(&daemon, &Peer::new(front, &daemon, &daemon.trusted_token(&format!("{front:?}"), &[])));
+        let token = daemon.trusted_token(&format!("{front:?}"), &["--scope", "admin"]);
+        test(&daemon, &Peer::new(front, &daemon, &token));
     }
 }
 
@@ -38,12 +39,17 @@ fn the_annotations_mark_what_writes_erases_and_reaches_others() {
             let is_marked = |tool: &Value| tool["annotations"][hint].as_bool().unwrap() == value;
             tools.iter().filter(|(_, tool)| is_marked(tool)).map(|(name, _)| &name["law_".len()..]).collect()
         };
-        assert_eq!(marked("destructiveHint", true), ["discard_preparation", "revoke_answer", "withdraw_answers"]);
+        assert_eq!(
+            marked("destructiveHint", true),
+            ["discard_preparation", "replace_token", "revoke_answer", "withdraw_answers"]
+        );
         let public = ["publish_answer", "publish_batch", "renew_answer", "revoke_answer", "withdraw_answers"];
         assert_eq!(marked("openWorldHint", true), public);
-        assert_eq!(marked("idempotentHint", false), ["capture_answer", "renew_answer"]);
-        let private = ["capture_answer", "discard_preparation", "prepare_answer", "prepare_batch"];
-        assert_eq!(marked("readOnlyHint", false), [&private[..], &public].concat());
+        assert_eq!(marked("idempotentHint", false), ["capture_answer", "renew_answer", "replace_token"]);
+        let private = ["capture_answer", "discard_preparation", "prepare_answer", "prepare_batch", "replace_token"];
+        let mut writing = [&private[..], &public].concat();
+        writing.sort_unstable();
+        assert_eq!(marked("readOnlyHint", false), writing);
     });
 }
 

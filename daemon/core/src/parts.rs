@@ -5,6 +5,7 @@ use std::sync::Arc;
 use answerd_storage::Store;
 use answerd_storage::embedded::Disk;
 use anyhow::{Context, bail};
+use tokio::sync::SetOnce;
 
 use crate::budget::Budgets;
 use crate::clock::Clock;
@@ -44,6 +45,8 @@ pub struct Parts {
     pub publications: Arc<Publications>,
     pub tools: Arc<Tools>,
     pub operator: Arc<Operator>,
+    /// Set once the plugins are loaded. Readers need none, and all other requests wait for it.
+    pub loaded: SetOnce<()>,
 }
 
 impl Parts {
@@ -91,6 +94,7 @@ impl Parts {
             journal: journal.clone(),
             catalogs: catalogs.clone(),
             engine,
+            tokens: tokens.clone(),
             publications: publications.clone(),
         });
         let operator = Arc::new(Operator {
@@ -119,6 +123,7 @@ impl Parts {
             publications,
             tools,
             operator,
+            loaded: SetOnce::new(),
         })
     }
 }

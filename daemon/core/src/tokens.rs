@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use answerd_api::operator::{CreateToken, CreatedToken, ListedToken, ReplaceToken};
+use answerd_api::tools::{HandOver, HandedOver};
 use answerd_api::{Approval, CallerId, Code, Error, Result, Scope, Secret, random};
 use answerd_storage::embedded::{Disk, absent_as_none};
 use answerd_storage::{self as storage, Change, Event, Registry, Token};
 
 use crate::event_log::{Author, EventLog, rights_of};
+use crate::gate::Caller;
 use crate::settings::Settings;
 
 /// In the data folder.
@@ -67,31 +69,48 @@ impl Tokens {
 
     /// The new token is the same caller, so one event ends the old one and hands over all that it had.
     pub async fn replace(&self, by: Author, ReplaceToken { replaces, rights }: ReplaceToken) -> Result<CreatedToken> {
-        let caller = self.last_holder_of(&replaces).await.map_err(|error| error.at("replaces"))?;
+        let caller = self.last_named(&replaces).await.map_err(|error| error.at("replaces"))?.caller;
         if caller == CallerId::ADMIN {
             return Err(Error::invalid("the admin token keeps its pages when it is revoked").at("replaces"));
         }
         self.issue(by, caller, rights).await
     }
 
-    /// The caller whose token has this name, or had it last.
-    async fn last_holder_of(&self, name: &str) -> Result<CallerId> {
+    /// The same, with the old token's rights. It is for agents and the console's sessions, which must not get a lasting
+    /// hold on the daemon by it.
+    pub async fn hand_over(&self, by: Author, HandOver { name, new_name }: HandOver) -> Result<HandedOver> {
+        let old = self.last_named(&name).await.map_err(|error| error.at("name"))?;
+        if is_powerful(&old) {
+            let message = "only `answerd token create --replaces` replaces a token with the scope admin or approve";
+            return Err(Error::invalid(message).at("name"));
+        }
+
+        let rights = CreateToken { name: new_name.unwrap_or(name), ..rights_of(&old) };
+        let created = self.issue(by, old.caller, rights).await.map_err(|error| match error.code {
+            Code::InvalidInput => Error::invalid(error.message.clone()).at("newName"),
+            _ => error,
+        })?;
+        Ok(HandedOver { name: created.rights.name, token: created.token })
+    }
+
+    /// The token that has this name, or had it last.
+    async fn last_named(&self, name: &str) -> Result<Token> {
         let registry = self.log.store.registry().await?;
         let unknown = match named(&registry, name) {
-            Ok(token) => return Ok(token.caller),
+            Ok(token) => return Ok(token.clone()),
             Err(unknown) => unknown,
         };
 
         let mut last = None;
         let note = |event: Event| match event.change {
-            Change::TokenCreated { token } if token.name == name => last = Some(token.caller),
+            Change::TokenCreated { token } if token.name == name => last = Some(token),
             _ => {}
         };
         self.log.visit_from(0, note).await?;
-        let caller = last.ok_or(unknown)?;
-        match registry.tokens.values().find(|token| token.caller == caller) {
+        let last = last.ok_or(unknown)?;
+        match registry.tokens.values().find(|token| token.caller == last.caller) {
             Some(heir) => Err(Error::invalid(format!("the token {:?} has its pages now", heir.name))),
-            None => Ok(caller),
+            None => Ok(last),
         }
     }
 
@@ -135,6 +154,18 @@ impl Tokens {
         }
         Ok(token.caller)
     }
+}
+
+/// The names, in order, of the present tokens that this caller may [hand over](Tokens::hand_over).
+pub fn replaceable_by(caller: &Caller) -> Vec<String> {
+    let tokens = caller.registry.tokens.values().filter(|token| caller.has(Scope::Admin) && !is_powerful(token));
+    let mut names: Vec<_> = tokens.map(|token| token.name.clone()).collect();
+    names.sort();
+    names
+}
+
+fn is_powerful(token: &Token) -> bool {
+    token.scopes.iter().any(|scope| matches!(scope, Scope::Admin | Scope::Approve))
 }
 
 pub(crate) fn named<'a>(registry: &'a Registry, name: &str) -> Result<&'a Token> {

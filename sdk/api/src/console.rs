@@ -43,6 +43,8 @@ pub struct Account {
     pub scopes: Vec<Scope>,
     pub default_ttl_seconds: Option<u64>,
     pub max_ttl_seconds: Option<u64>,
+    /// The names of the tokens that it may replace.
+    pub replaceable: Vec<String>,
 }
 
 /// The reply to signing in, beside the cookie.

@@ -88,6 +88,8 @@ def test_calls_and_replies_fit_their_schemas(peer):
     call("law_publish_batch", {"preparationIds": ids})
     call("law_list_publications", {"text": "file 1"})
     call("law_withdraw_answers", {"reference": "file 1"})
+    daemon.cli("token", "create", "leaving", "--scope", "ask")
+    call("law_replace_token", {"name": "leaving", "newName": "coming"})
     assert called == tools.keys() - OF_ADDED_PACKAGES.keys()
 
 

@@ -169,3 +169,24 @@ test("one approval covers a batch", async (t) => {
   await press(page, "Sign and publish");
   await sees(page, "Published: 25");
 });
+
+test("an admin replaces a token, and the new one has its pages", async (t) => {
+  const { call, publish } = await asNewPerson(t);
+  await publish("Is Ann owed more?");
+  const page = await signIn(t, browser, daemon, { viewport: PHONE });
+  await press(page, "Tokens");
+  await seesAccessibly(page, "The old token’s name");
+  const offered = await page.$$eval("main datalist option", (options) => options.map((it) => it.value));
+  assert.ok(offered.includes(`person-${people}`));
+  assert.ok(!offered.includes("admin"));
+
+  await page.type("main input[name=name]", `person-${people}`);
+  await page.type("main input[name=newName]", "successor");
+  await press(page, "Replace it");
+  await (await page.waitForSelector("dialog button.danger")).click();
+  await seesAccessibly(page, "Its pages now belong to successor");
+
+  const token = await page.$eval("main input.copyable", (input) => input.value);
+  assert.equal((await (await daemon.post("law_list_publications", {}, token)).json()).total, 1);
+  assert.equal((await call("law_list_publications", {})).code, "UNAUTHENTICATED");
+});

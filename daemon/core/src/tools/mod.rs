@@ -29,6 +29,7 @@ use crate::gate::{Allowance, Caller, Gate, Identity, Permit};
 use crate::installer::Catalogs;
 use crate::journal::{Entry, Front, Journal};
 use crate::publications::Publications;
+use crate::tokens::Tokens;
 
 pub struct Tools {
     pub gate: Arc<Gate>,
@@ -36,6 +37,7 @@ pub struct Tools {
     pub catalogs: Arc<Catalogs>,
     pub engine: Arc<Engine>,
     pub publications: Arc<Publications>,
+    pub tokens: Arc<Tokens>,
 }
 
 /// What a front knows of a call before it reads the arguments.
@@ -123,8 +125,10 @@ impl Tools {
             let asker = self.asker(&caller, share).await?;
             match tool.handler() {
                 Some(Handler::Stores(handler)) => {
+                    let gate = self.gate.clone();
                     let publications = self.publications.clone();
-                    handler(Call { caller, asker, gate: self.gate.clone(), publications, confirmed }, arguments).await
+                    let tokens = self.tokens.clone();
+                    handler(Call { caller, asker, gate, publications, tokens, confirmed }, arguments).await
                 }
                 _ => tokio::select! {
                     biased;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use answerd_api::tools::{
-    Capture, Captured, Discard, Discarded, Filter, Heading, HeldCalculation, ListPublications, Listed, Prepare,
-    Prepared, ProducerRun, Publish, Published, Renew, Renewed, Revoke, Revoked, Withdraw, Withdrawn,
+    Capture, Captured, Discard, Discarded, Filter, HandOver, HandedOver, Heading, HeldCalculation, ListPublications,
+    Listed, Prepare, Prepared, ProducerRun, Publish, Published, Renew, Renewed, Revoke, Revoked, Withdraw, Withdrawn,
 };
 use answerd_api::{Error, Result, Scope};
 use answerd_document::{Assistant, Control, Digest};
@@ -14,6 +14,8 @@ use crate::catalog::Catalog;
 use crate::engine::{Asker, Claim};
 use crate::gate::{Caller, Gate};
 use crate::publications::{Framing, Publications};
+use crate::tasks::detached;
+use crate::tokens::Tokens;
 
 /// What a handler has beside its arguments.
 pub struct Call {
@@ -21,6 +23,7 @@ pub struct Call {
     pub asker: Asker,
     pub gate: Arc<Gate>,
     pub publications: Arc<Publications>,
+    pub tokens: Arc<Tokens>,
     /// The terms that an MCP client says its user confirmed.
     pub confirmed: Option<Digest>,
 }
@@ -76,6 +79,16 @@ pub async fn list(call: Call, mut arguments: ListPublications) -> Result<Listed>
 pub async fn withdraw(call: Call, mut arguments: Withdraw) -> Result<Withdrawn> {
     resolve_alias(&call.asker.catalog, &mut arguments.filter);
     call.publications.withdraw(&call.caller, arguments).await
+}
+
+pub async fn replace_token(call: Call, arguments: HandOver) -> Result<HandedOver> {
+    detached(async move {
+        let handed = call.tokens.hand_over(call.caller.author(), arguments).await?;
+        // This only ends the old token's asks early, and the new secret is given just this once.
+        let _ = call.gate.note_revocation().await;
+        Ok(handed)
+    })
+    .await
 }
 
 /// Documents have a package's own name. One that is no longer installed is found by that name too.

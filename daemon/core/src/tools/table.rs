@@ -41,6 +41,7 @@ pub static BUILT_IN: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::storing(batches::ask, Scope::Ask, Hints::PURE),
         BuiltIn::storing(batches::prepare, Scope::Prepare, writes),
         BuiltIn::storing(batches::publish, Scope::Publish, Hints { open_world: true, ..writes }),
+        BuiltIn::storing(storing::replace_token, Scope::Admin, Hints { idempotent: false, ..erases }),
     ]
 });
 

@@ -7,6 +7,7 @@ use answerd_core::gate::Identity;
 use answerd_core::journal::Front;
 use answerd_core::operator::Operating;
 use answerd_core::sessions::{SESSION_LIFE, Session, SigningIn};
+use answerd_core::tokens::replaceable_by;
 use answerd_document::Digest;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, RawQuery};
@@ -58,6 +59,7 @@ pub async fn account(app: State, headers: HeaderMap) -> Reply {
     Ok(json(&Account {
         caller: caller.id,
         scopes: caller.scopes(),
+        replaceable: replaceable_by(&caller),
         name: caller.name,
         default_ttl_seconds: settings.default_ttl.map(|ttl| ttl.as_secs()),
         max_ttl_seconds: settings.max_ttl.map(|ttl| ttl.as_secs()),

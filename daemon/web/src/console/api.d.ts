@@ -10,6 +10,7 @@ export interface Account {
   scopes: string[];
   defaultTtlSeconds: number | null;
   maxTtlSeconds: number | null;
+  replaceable: string[];
 }
 
 export interface Pin {
@@ -158,4 +159,5 @@ export interface Replies {
   law_ask_batch: { outcomes: Outcome[] };
   law_prepare_batch: { outcomes: Outcome[] };
   law_publish_batch: { pages: BatchPage[] };
+  law_replace_token: { name: string; token: string };
 }

@@ -35,6 +35,7 @@ function placesOf(account) {
     may(account, "publish") && ["pages", words.say("pages.title")],
     may(account, "approve") && ["approvals", words.say("approvals.title")],
     may(account, "admin") && ["add", words.say("add.place")],
+    may(account, "admin") && ["tokens", words.say("tokens.place")],
   ];
   return places.filter((place) => place !== false);
 }

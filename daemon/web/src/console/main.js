@@ -14,6 +14,7 @@ import { publishScreen, repeatedScreen } from "./publish.js";
 import { renewScreen } from "./renew.js";
 import { searchScreen } from "./search.js";
 import { signInScreen } from "./sign-in.js";
+import { tokensScreen } from "./tokens.js";
 import { troubleScreen } from "./trouble.js";
 
 /** @import { Account } from "./api.js" */
@@ -32,6 +33,7 @@ const SCREENS = new Map(
     renew: renewScreen,
     batch: batchScreen,
     add: addScreen,
+    tokens: tokensScreen,
     approvals: approvalsScreen,
     approve: approvalScreen,
   }),

@@ -9,6 +9,7 @@ mod meaning;
 mod paging;
 mod preparing;
 mod publishing;
+mod tokens;
 
 pub use asking::*;
 pub use batches::*;
@@ -22,6 +23,7 @@ pub use publishing::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use tokens::*;
 
 /// The arguments of a built-in tool.
 pub trait Arguments: Serialize + DeserializeOwned {
@@ -63,6 +65,7 @@ tools! {
     "law_ask_batch": AskBatch => Outcomes,
     "law_prepare_batch": PrepareBatch => Outcomes,
     "law_publish_batch": PublishBatch => PublishedBatch,
+    "law_replace_token": HandOver => HandedOver,
 }
 
 tools! {
