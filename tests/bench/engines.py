@@ -27,7 +27,6 @@ from harness import (
     duration,
     mebibytes,
     rate,
-    reported,
     require,
 )
 from servers import Daemon
@@ -40,7 +39,7 @@ def over_http(bench: Bench) -> Iterator[Row]:
             lambda: law_in_process(bench, questions.FIRST, CORES),
         )
     figures = f"{rate(http['rate'])}; in process {rate(local['runsPerSecond'])}"
-    yield at_least(0.5, f"`law_ask` over HTTP, {CLIENTS} clients", figures, http["rate"] / local["runsPerSecond"])
+    yield at_least(0.55, f"`law_ask` over HTTP, {CLIENTS} clients", figures, http["rate"] / local["runsPerSecond"])
 
 
 def beside_extism(bench: Bench) -> Iterator[Row]:
@@ -82,7 +81,7 @@ def arxo_canons(bench: Bench) -> Iterator[Row]:
             ours, cold, warm = isolated["median"], python["cold"], python["warm"]
             work, figures = f"Arxo's {canon} canon, isolated", f"{duration(ours)}; Python package"
             yield at_most(0.7, work, f"{figures}, load and ask, {duration(cold)}", ours / cold)
-            yield reported(work, f"{figures}, warm, {duration(warm)}", ours / warm)
+            yield at_most(2.5, work, f"{figures}, warm, {duration(warm)}", ours / warm)
         dockets = (questions.periods(count, arxo=True) for count in (2_400, 240))
         large, small = (side["median"] for side in bench.alternate(ask, *dockets))
     figures = f"{duration(large)}; 240 facts {duration(small)}"

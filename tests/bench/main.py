@@ -20,11 +20,14 @@ import overload
 import pages
 import replicas
 import scale
+import starting
 import writes
 from harness import CORES, HERE, ROOT, TARGET, Bench, Row, Unavailable
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "pages": pages.beside_nginx,
+    "download": pages.download_beside_nginx,
+    "starting": starting.first_times,
     "ask": engines.over_http,
     "prepare": writes.prepare,
     "publish": writes.publish,

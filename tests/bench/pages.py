@@ -19,6 +19,7 @@ from harness import (
     at_most,
     duration,
     interop,
+    mebibytes,
     rate,
     reported,
     require,
@@ -26,6 +27,7 @@ from harness import (
 from servers import Daemon, cpu_seconds, fetch, nginx
 
 SANDBOXES = min(max(2 * CORES, 4), 64)
+DOWNLOADERS = 16
 
 
 def beside_nginx(bench: Bench) -> Iterator[Row]:
@@ -44,6 +46,19 @@ def beside_nginx(bench: Bench) -> Iterator[Row]:
     yield at_least(0.9, work, f"{rate(ours['rate'])}; nginx {rate(theirs['rate'])}", ours["rate"] / theirs["rate"])
     figures = f"{duration(ours['cpu'])}; nginx {duration(theirs['cpu'])}"
     yield reported("Server CPU for each read", figures, ours["cpu"] / theirs["cpu"])
+
+
+def download_beside_nginx(bench: Bench) -> Iterator[Row]:
+    with Daemon(bench.folder / "data") as daemon:
+        url, ids = f"{daemon.url}/a/{load.ITEM}/download", load.fill(daemon, bench.size(1_000))
+        bundle = fetch(url.replace(load.ITEM, ids[0]))
+        with nginx(bench.folder / "nginx", bundle) as (baseline, _):
+            ours, theirs = bench.compare(
+                lambda: load.read(url, bench.seconds, DOWNLOADERS, ids).figures,
+                lambda: load.read(baseline, bench.seconds, DOWNLOADERS).figures,
+            )
+    work = f"Downloading a bundle of {mebibytes(len(bundle))}, {DOWNLOADERS} connections"
+    yield at_least(0.5, work, f"{rate(ours['rate'])}; nginx {rate(theirs['rate'])}", ours["rate"] / theirs["rate"])
 
 
 def beside_endless_loops(bench: Bench) -> Iterator[Row]:
@@ -68,7 +83,7 @@ def beside_endless_loops(bench: Bench) -> Iterator[Row]:
 
         idle, busy = bench.compare(while_idle, while_spinning)
     figures = f"{duration(busy['p99'])} at {rate(busy['rate'])}; idle {duration(idle['p99'])} at {rate(idle['rate'])}"
-    yield at_most(5, f"p99 of pages while all {SANDBOXES} sandboxes loop", figures, busy["p99"] / idle["p99"])
+    yield at_most(3, f"p99 of pages while all {SANDBOXES} sandboxes loop", figures, busy["p99"] / idle["p99"])
 
 
 def spin(daemon: Daemon, request: Json) -> contextlib.AbstractContextManager[http.client.HTTPConnection]:

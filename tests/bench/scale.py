@@ -1,12 +1,13 @@
 """Two embedded stores side by side, one with ten times the publications of the other."""
 
 import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 
 import load
 from harness import Bench, Figures, Row, at_most, duration, mebibytes, require
-from servers import Daemon, cpu_seconds, wait_until
+from servers import BINARY, Daemon, cpu_seconds, wait_until
 
 EVERY_SECOND = {"ANSWERD_SWEEP": "* * * * * *"}
 TTL = 5
@@ -31,11 +32,19 @@ def tenfold(bench: Bench) -> Iterator[Row]:
         for daemon in ids:
             read(daemon, clients=16)
         yield row(1.3, "Latency of a random page", lambda daemon: read(daemon, clients=1)["median"], duration)
+        miss, hit = bench.compare(
+            lambda: read(large, clients=1),
+            lambda: load.read(f"{large.url}/a/{load.ITEM}", bench.seconds, 1, ids[large][:1]).figures,
+        )
+        figures = f"{duration(miss['median'])}; a cached one {duration(hit['median'])}"
+        yield at_most(2, f"Latency of a random page at {many:,}", figures, miss["median"] / hit["median"])
         yield row(1.3, "Latency of a publish", publish, duration)
         yield row(1.5, "Resident memory", Daemon.memory, mebibytes)
         yield row(1.5, f"CPU to sweep {due:,} that are due", lambda daemon: sweep(daemon, due), duration)
+        yield row(2, "The first page after a crash", lambda it: after_crash(it, bench.size(700)), duration)
         small.stop()
         large.stop()
+        yield row(1.5, "Peak memory of `check`", peak_of_check, mebibytes)
         with Daemon(bench.folder / "empty") as empty:
             empty.stop()
             yield row(
@@ -53,6 +62,22 @@ def sweep(daemon: Daemon, due: int) -> float:
     for body in bodies:
         wait_until(lambda: not body.exists())  # noqa: B023 - it is called before the next turn
     return cpu_seconds(daemon.process.pid) - before
+
+
+def after_crash(daemon: Daemon, more: int) -> float:
+    """It publishes more first, so that each crash comes at another distance from the last snapshot."""
+    last = load.fill(daemon, more)[-1]
+    daemon.crash()
+    seconds = daemon.first_page(f"/a/{last}")
+    daemon.start()
+    return seconds
+
+
+def peak_of_check(daemon: Daemon) -> float:
+    peak = daemon.data.with_suffix(".peak")
+    command = ["time", "--format=%M", f"--output={peak}", BINARY, "--data", str(daemon.data), "check"]
+    subprocess.run(command, env=daemon.settings, capture_output=True, check=True)
+    return int(peak.read_text()) << 10
 
 
 def open_without_index(daemon: Daemon) -> float:

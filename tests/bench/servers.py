@@ -1,6 +1,7 @@
 """The daemon and nginx, on loopback, and what the kernel knows of them."""
 
 import contextlib
+import http.client
 import json
 import os
 import re
@@ -60,6 +61,27 @@ class Daemon:
         self.process.terminate()
         self.process.wait()
 
+    def crash(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def first_page(self, path: str, settings: dict[str, str] | None = None) -> float:
+        """With it stopped: the seconds from a start until it has served this page. That process is then killed."""
+        port = free_port()
+        command = [BINARY, "serve", "--data", str(self.data), "--listen", f"127.0.0.1:{port}"]
+        environment = self.settings | (settings or {})
+        started = time.perf_counter()
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
+        ) as process:
+            try:
+                while not serves(port, path):
+                    require(process.poll() is None, "the daemon did not start")
+                    time.sleep(0.001)
+                return time.perf_counter() - started
+            finally:
+                process.kill()
+
     def cli(self, *arguments: str | Path) -> Json:
         command = [BINARY, "--json", "--data", str(self.data), *map(str, arguments)]
         done = subprocess.run(command, input="", capture_output=True, text=True, env=self.settings, check=False)
@@ -88,8 +110,7 @@ class Daemon:
 @contextlib.contextmanager
 def nginx(folder: Path, page: bytes) -> Iterator[tuple[str, int]]:
     """Serves the page from a file. Gives its address, and the id of nginx's main process."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     folder.mkdir()
     (folder / "page.html").write_bytes(page)
     temporary = " ".join(f"{name}_temp_path .;" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
@@ -107,6 +128,23 @@ def nginx(folder: Path, page: bytes) -> Iterator[tuple[str, int]]:
             yield url, process.pid
         finally:
             process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def serves(port: int, path: str) -> bool:
+    """False while nothing listens there."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as connection:
+        try:
+            connection.request("GET", path)
+        except ConnectionRefusedError:
+            return False
+        status = connection.getresponse().status
+    require(status == 200, f"{path} gave {status}")
+    return True
 
 
 def cpu_seconds(process: int) -> float:

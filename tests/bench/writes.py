@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 
 import load
+import questions
 from harness import CLIENTS, HERE, Bench, Figures, Row, at_least, number, rate, require
 from servers import Daemon, fetch
 
@@ -19,11 +20,14 @@ def prepare(bench: Bench) -> Iterator[Row]:
             arguments = (baseline, tempfile.mkdtemp(dir=bench.folder), CLIENTS, size, bench.seconds)
             return {"rate": float(subprocess.check_output([str(it) for it in arguments]))}
 
-        ours, disk = bench.compare(
-            lambda: load.prepare(daemon, bench.size(50_000), bench.seconds).figures, synced_files
+        sides = bench.compare(
+            lambda: load.prepare(daemon, bench.size(50_000), bench.seconds).figures,
+            lambda: load.ask(daemon, "law_ask", questions.FIRST, bench.seconds, CLIENTS).figures,
+            synced_files,
         )
+    ours, asks, disk = (side["rate"] for side in sides)
     work = f"Durable prepare of {size:,} bytes, {CLIENTS} clients"
-    yield at_least(0.6, work, f"{rate(ours['rate'])}; synced files {rate(disk['rate'])}", ours["rate"] / disk["rate"])
+    yield at_least(0.65, work, f"{rate(ours)}; asks {rate(asks)}, synced files {rate(disk)}", ours / min(asks, disk))
 
 
 def publish(bench: Bench) -> Iterator[Row]:

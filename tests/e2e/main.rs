@@ -38,6 +38,7 @@ mod replay;
 mod rollback;
 mod rules;
 mod sources;
+mod starting;
 mod states;
 mod stock_clients;
 mod support;

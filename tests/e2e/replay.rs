@@ -83,3 +83,25 @@ fn a_package_or_plugin_that_changed_since_the_ask_is_named() {
     Probe::default().set("", "version", json!("2")).add(&daemon, &[]).ok();
     assert_eq!(mismatches(&daemon, &calculations), ["law programHash", "probe codeHash", "probe rustCodeHash"]);
 }
+
+#[test]
+fn an_answer_that_a_warm_up_has_changed_cannot_be_prepared() {
+    let daemon = Daemon::start();
+    let extra = r#"(@custom "answerd.warm" "{\"producer\":\"probe\",\"keep\":[\"do\"],\"request\":{}}")"#;
+    Probe { extra, grows_table: false, ..Probe::default() }.add(&daemon, &[]).ok();
+    let prepare = |asked: &Value| {
+        let calculations = [calculation("1", asked)];
+        daemon.call("law_prepare_answer", &json!({"question": "?", "calculations": calculations}))
+    };
+
+    let [cold, _, warm] = [(); 3].map(|()| daemon.tool("probe", &does('g')));
+    assert_eq!(prepare(&warm).json()["code"], "REPLAY_MISMATCH");
+    prepare(&cold).ok();
+}
+
+#[test]
+fn a_module_that_the_quick_compiler_refuses_is_verified_by_the_other() {
+    let daemon = Daemon::start();
+    Probe { extra: "(func $tail (return_call $tail))", ..Probe::default() }.add(&daemon, &["--share"]).ok();
+    daemon.verify(&daemon.publish("probe", &does('g'))).says(0, "re-executed  ok");
+}

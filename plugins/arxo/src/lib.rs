@@ -22,3 +22,10 @@ use package::Arxo;
 use reference::{law_rules, law_sources};
 
 answerd_plugin::plugin!(package = Arxo; law_ask, law_argue, law_rules, law_sources);
+
+/// Most of a first ask is the engine's preparing the canon for the date of law, which a host may then keep.
+#[cfg(target_arch = "wasm32")]
+#[allow(unsafe_code)]
+#[unsafe(link_section = "answerd.warm")]
+#[used]
+static WARM_UP: [u8; 84] = *br#"{"producer":"law_ask","keep":["package","legalTime"],"request":{"kind":"positions"}}"#;

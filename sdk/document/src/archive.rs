@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{Cursor, Read, Write};
 
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::Invalid;
 
@@ -102,15 +102,30 @@ pub fn is_document(zip: &[u8]) -> bool {
 }
 
 pub fn write_zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
-    let write = || -> zip::result::ZipResult<_> {
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (path, bytes) in files {
-            zip.start_file(path, SimpleFileOptions::DEFAULT.compression_level(Some(1)))?;
-            zip.write_all(bytes)?;
-        }
-        Ok(zip.finish()?.into_inner())
-    };
-    write().expect("distinct names can be zipped in memory")
+    finish_with(ZipWriter::new(Cursor::new(Vec::new())), files).expect("distinct names can be zipped in memory")
+}
+
+/// Adds files to what [`write_zip`] gave, and packs nothing of that again.
+pub(crate) fn extend_zip<'a>(zip: Vec<u8>, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
+    let extended = ZipWriter::new_append(Cursor::new(zip)).and_then(|zip| finish_with(zip, files));
+    extended.expect("distinct names can be added to a zip of our own")
+}
+
+fn finish_with<'a>(
+    mut zip: ZipWriter<Cursor<Vec<u8>>>,
+    files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+) -> zip::result::ZipResult<Vec<u8>> {
+    /// A smaller file is not worth setting up a compressor.
+    const SMALL: usize = 1024;
+    for (path, bytes) in files {
+        let options = match bytes.len() {
+            0..SMALL => SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored),
+            _ => SimpleFileOptions::DEFAULT.compression_level(Some(2)),
+        };
+        zip.start_file(path, options)?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
 }
 
 fn repeated(name: &str) -> ArchiveError {

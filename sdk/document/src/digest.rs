@@ -47,7 +47,10 @@ impl FromStr for Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "sha256:{}", self.hex())
+        let mut digits = [0; 64];
+        hex::encode_to_slice(self.0, &mut digits).expect("there are two digits for each byte");
+        formatter.write_str("sha256:")?;
+        formatter.write_str(str::from_utf8(&digits).expect("digits are text"))
     }
 }
 

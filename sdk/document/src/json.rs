@@ -45,15 +45,15 @@ fn with_likely_cause(error: serde_json::Error, bytes: &[u8]) -> serde_json::Erro
 
 /// About how many bytes JSON takes as a [`Value`]. It does not parse, so signs inside strings count too.
 pub fn parsed_size(json: &[u8]) -> u64 {
-    let cost = |byte: &u8| match byte {
-        // A node of a B-tree, with room for eleven fields.
-        b'{' => 640,
-        // A list starts with room for four values of 32 bytes, and doubles.
-        b'[' => 128,
-        b',' => 64,
-        _ => 1,
-    };
-    json.iter().map(cost).sum()
+    /// A node of a B-tree, with room for eleven fields.
+    const OBJECT: usize = 640;
+    /// A list starts with room for four values of 32 bytes, and doubles.
+    const LIST: usize = 128;
+    const ITEM: usize = 64;
+
+    let signs = [(b'{', OBJECT), (b'[', LIST), (b',', ITEM)];
+    let beyond_own_byte = signs.map(|(sign, cost)| memchr::memchr_iter(sign, json).count() * (cost - 1));
+    (json.len() + beyond_own_byte.iter().sum::<usize>()) as u64
 }
 
 /// The JSON name of an enum's variant.
@@ -117,7 +117,7 @@ fn prints_canonically(value: &Value) -> bool {
         Value::Number(number) => number.as_i64().is_some_and(|number| number.unsigned_abs() <= MAX_INTEGER),
         Value::Array(items) => items.iter().all(prints_canonically),
         Value::Object(fields) => {
-            fields.keys().is_sorted_by(|a, b| a.encode_utf16().le(b.encode_utf16()))
+            fields.keys().is_sorted_by(|a, b| if a.is_ascii() { a <= b } else { a.encode_utf16().le(b.encode_utf16()) })
                 && fields.values().all(prints_canonically)
         }
         _ => true,

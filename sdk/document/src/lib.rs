@@ -23,7 +23,7 @@ pub mod verify;
 
 pub use address::{Address, NoAddress, is_loopback};
 pub use artifacts::Artifacts;
-pub use bundle::{Bundle, Timestamp};
+pub use bundle::{Bundle, Timestamp, ZippedArtifacts};
 pub use control::{Checks, Control, Difference, Response};
 pub use digest::Digest;
 pub use document::{

@@ -139,6 +139,12 @@ pub fn inert<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
 }
 
 fn write_escaped(text: &str, html: &mut String) {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & !matches!(byte, b'&' | b'<' | b'>' | b'"');
+    // Without a branch for each byte, this is much the quicker way for most text.
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+        return html.push_str(text);
+    }
+
     for letter in inert(text, &['\t', '\n', '\r']).chars() {
         match letter {
             '&' => html.push_str("&amp;"),

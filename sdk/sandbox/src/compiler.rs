@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, Weak};
 
 use answerd_document::Digest;
 use wasmparser::WasmFeatures;
-use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig, Strategy};
 
 use crate::asides::{Listener, Names};
 use crate::session::Host;
+use crate::warm::WarmUp;
 use crate::{Limits, PluginError, cache, declarations, imports, split};
 
 pub const MAX_LIBRARIES: usize = 2;
@@ -34,18 +35,23 @@ pub struct Code {
     pub memory: wasm_encoder::MemoryType,
     pub globals: Vec<String>,
     pub can_snapshot: bool,
+    pub warm_up: Option<WarmUp>,
     /// Only where there is a listener.
     pub names: Names,
 }
 
 impl Compiler {
     pub fn new(
+        strategy: Strategy,
         limits: Limits,
         threads: usize,
         cache: Option<PathBuf>,
         listener: Option<Listener>,
     ) -> wasmtime::Result<Self> {
         let mut config = config(limits, threads as u32);
+        if strategy == Strategy::Winch {
+            config.strategy(strategy).wasm_tail_call(false);
+        }
         config.wasm_backtrace_max_frames(listener.and(NonZeroUsize::new(100)));
         let engine = Engine::new(&config)?;
         Ok(Self { linker: imports::linker(&engine)?, engine, limits, listener, cache, compiled: Mutex::default() })
@@ -81,6 +87,7 @@ impl Compiler {
             memory: parts.memory,
             globals: parts.globals,
             can_snapshot: parts.can_snapshot,
+            warm_up: WarmUp::declared_in(wasm),
             names: self.listener.map(|_| Names::of(wasm)).unwrap_or_default(),
         });
         let mut compiled = self.compiled.lock().expect("not poisoned");

@@ -12,6 +12,7 @@ mod program;
 mod replay;
 mod session;
 mod split;
+mod warm;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use asides::{Aside, Listener};
 pub use plugin::{Described, LoadError, Loading, Plugin, PluginError, pin_package};
 pub use program::{Outcome, Program, Run};
 pub use replay::Pinned;
+use wasmtime::Strategy;
 
 use crate::compiler::Compiler;
 
@@ -72,7 +74,15 @@ impl Sandbox {
         cache: Option<PathBuf>,
         listener: Option<Listener>,
     ) -> Result<Self, SetupError> {
-        let compiler = Compiler::new(limits, threads, cache, listener);
+        Self::with(Compiler::new(Strategy::Cranelift, limits, threads, cache, listener))
+    }
+
+    /// For one call at a time. It compiles several times faster and runs slower, and it refuses some valid modules.
+    pub fn baseline(limits: Limits, cache: Option<PathBuf>) -> Result<Self, SetupError> {
+        Self::with(Compiler::new(Strategy::Winch, limits, 1, cache, None))
+    }
+
+    fn with(compiler: wasmtime::Result<Compiler>) -> Result<Self, SetupError> {
         compiler.map(Arc::new).map(Self).map_err(|error| SetupError(format!("{error:#}")))
     }
 

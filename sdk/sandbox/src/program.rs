@@ -13,6 +13,7 @@ use serde_json::Value;
 use crate::imports::{FORMS, LOAD, RUN};
 use crate::plugin::read_output;
 use crate::session::{Files, Session, Snapshot};
+use crate::warm::WarmStarts;
 use crate::{Cancel, Plugin, Stop};
 
 /// In bytes. A host keeps the lists of forms, so they have a tighter limit than other replies.
@@ -23,6 +24,7 @@ pub struct Program {
     plugin: Plugin,
     files: Files,
     start: Start,
+    warm: Arc<WarmStarts>,
     is_silent: bool,
 }
 
@@ -58,7 +60,7 @@ pub enum Outcome {
 
 impl Program {
     pub(crate) fn new(plugin: &Plugin, files: Files, start: Start) -> Self {
-        Self { plugin: plugin.clone(), files, start, is_silent: false }
+        Self { plugin: plugin.clone(), files, start, warm: Arc::default(), is_silent: false }
     }
 
     /// The same, and the sandbox's listener hears nothing of its runs.
@@ -68,16 +70,38 @@ impl Program {
 
     /// Runs a producer in a fresh instance.
     pub fn run(&self, producer: &str, request: &Value, cancel: &Cancel) -> Run {
-        let mut session = match self.fresh(cancel) {
+        self.run_in(self.fresh(cancel), producer, request)
+    }
+
+    /// The same, but the instance may start where the plugin's warm-up for this request has left off. That changes no
+    /// result unless the plugin is at fault, so whatever is signed must come from [`run`](Self::run).
+    pub fn run_warm(&self, producer: &str, request: &Value, cancel: &Cancel) -> Run {
+        let session = match self.warmed_for(producer, request, cancel) {
+            Some(snapshots) => Session::restore(&self.plugin.compiler, &snapshots, self.files.clone(), cancel),
+            None => self.fresh(cancel),
+        };
+        self.run_in(session, producer, request)
+    }
+
+    fn warmed_for(&self, producer: &str, request: &Value, cancel: &Cancel) -> Option<Arc<[Snapshot]>> {
+        let warm_up = self.plugin.code().ok()?.warm_up.as_ref()?.request_before(producer, request)?;
+        self.warm.after(&warm_up, || {
+            let mut session = self.fresh(cancel).ok()?;
+            session.silence();
+            let output = session.step(RUN, run_input(producer, &warm_up)).ok()?;
+            matches!(interpret(&output), Ok(Outcome::Answered(_))).then(|| session.snapshot())?
+        })
+    }
+
+    fn run_in(&self, session: Result<Session, Stop>, producer: &str, request: &Value) -> Run {
+        let mut session = match session {
             Ok(session) => session,
             Err(stop) => return Run { outcome: Outcome::Stopped(stop), fuel: 0, memory: 0, size: 0, parsed_size: 0 },
         };
         if self.is_silent {
             session.silence();
         }
-        let producer = json::canonical(&producer.into());
-        let input = [&b"{\"producer\":"[..], &producer, b",\"request\":", &json::canonical(request), b"}"].concat();
-        let output = session.step(RUN, input);
+        let output = session.step(RUN, run_input(producer, request));
         let (fuel, memory) = session.usage();
         drop(session);
 
@@ -114,6 +138,11 @@ impl Program {
             }
         }
     }
+}
+
+fn run_input(producer: &str, request: &Value) -> Vec<u8> {
+    let producer = json::canonical(&producer.into());
+    [&b"{\"producer\":"[..], &producer, b",\"request\":", &json::canonical(request), b"}"].concat()
 }
 
 fn interpret(output: &[u8]) -> Result<Outcome, Stop> {
@@ -158,6 +187,11 @@ mod tests {
         let [with, without] = [program, &reloading].map(|it| it.run("law_ask", request, &Cancel::default()).outcome);
         assert!(matches!(with, Outcome::Answered(_)), "{with:?}");
         assert_eq!(with, without);
+
+        let runs = [(); 4].map(|()| program.run_warm("law_ask", request, &Cancel::default()));
+        assert!(runs.iter().all(|run| run.outcome == without));
+        let has_warm_up = program.plugin.code().unwrap().warm_up.is_some();
+        assert_eq!(runs[3].fuel < reloading.run("law_ask", request, &Cancel::default()).fuel, has_warm_up);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::asides::{Listener, Printed};
 use crate::compiler::{Code, Compiler, MAX_TABLE_ELEMENTS};
 use crate::{Cancel, Stop, imports, split};
 
-/// The fuel between two looks at the clock: about a millisecond.
+/// The fuel between two looks at the clock: about a fifth of a millisecond.
 const FUEL_SLICE: u64 = 2_000_000;
 
 pub type Files = Arc<[Arc<[u8]>]>;
@@ -154,6 +154,8 @@ impl Session {
                 if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
                     break outcome;
                 }
+                // A thread that waits for this core need not wait out the kernel's whole slice.
+                std::thread::yield_now();
             }
         };
         self.0.data_mut().tell_listener(outcome.as_ref().err());

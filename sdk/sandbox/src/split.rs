@@ -15,6 +15,7 @@ pub const START: &str = "\0start";
 const GLOBAL: &str = "\0global";
 
 pub const PAGE: usize = 1 << 16;
+static EMPTY_PAGE: [u8; PAGE] = [0; PAGE];
 
 pub struct Split {
     /// Its last import is the memory.
@@ -66,7 +67,7 @@ pub fn split(wasm: &[u8]) -> wasmparser::Result<Option<Split>> {
                 }
             }
             Payload::StartSection { func, .. } => drop(exports.export(START, ExportKind::Func, func)),
-            Payload::CodeSectionEntry(body) => {
+            Payload::CodeSectionEntry(body) if may_change_other_state(body.as_bytes()) => {
                 for operator in body.get_operators_reader()? {
                     can_snapshot &= !changes_other_state(&operator?);
                 }
@@ -115,7 +116,7 @@ pub fn split(wasm: &[u8]) -> wasmparser::Result<Option<Split>> {
 pub fn snapshot(declared: MemoryType, contents: &[u8]) -> Vec<u8> {
     let mut data = DataSection::new();
     for (offset, page) in (0u32..).step_by(PAGE).zip(contents.chunks(PAGE)) {
-        if page.iter().any(|&byte| byte != 0) {
+        if page != EMPTY_PAGE {
             data.active(0, &ConstExpr::i32_const(offset.cast_signed()), page.iter().copied());
         }
     }
@@ -128,6 +129,15 @@ fn image(memory: MemoryType, data: &DataSection) -> Vec<u8> {
     module.section(ExportSection::new().export("memory", ExportKind::Memory, 0));
     module.section(data);
     module.finish()
+}
+
+/// Whether code has the bytes with which one of the operators below starts. Few functions do, and reading all is slow.
+fn may_change_other_state(code: &[u8]) -> bool {
+    const TABLE_SET: u8 = 0x26;
+    const PREFIX: u8 = 0xfc;
+    // These are `memory.copy` and `memory.fill`.
+    let is_harmless = |at: usize| code[at] == PREFIX && matches!(code.get(at + 1), Some(10 | 11));
+    !memchr::memchr2_iter(TABLE_SET, PREFIX, code).all(is_harmless)
 }
 
 fn changes_other_state(operator: &Operator) -> bool {

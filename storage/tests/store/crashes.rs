@@ -36,7 +36,7 @@ async fn work_goes_on_and_promises_hold_after_one_failed_step_that_is_saved() {
 async fn the_checker_notices_each_kind_of_sync_being_ignored() {
     let cases: [(StepFilter, &str); 5] = [
         (|_| true, "an acknowledged event is lost"),
-        (|step| matches!(step, Step::SyncFile(path) if path.ends_with("events")), "an acknowledged event is lost"),
+        (|step| matches!(step, Step::SyncFile(path) if path.ends_with("events")), "is damaged at byte"),
         (|step| matches!(step, Step::SyncFile(path) if path.parent().unwrap().ends_with("bodies")), "the body of"),
         (|step| matches!(step, Step::SyncFolder(path) if path.ends_with("bodies")), "the bodies are not"),
         (|step| matches!(step, Step::SyncFolder(path) if path.ends_with("artifacts")), "the artifact"),

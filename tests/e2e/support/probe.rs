@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 pub const LOOP: &str = "(loop $again (br $again))";
+const GROW_TABLE: &str = "(loop $again (drop (table.grow (ref.null func) (i32.const 1000))) (br $again))";
 pub const MARKUP: &str = "<img src=x onerror=alert(1)>\u{1b}[2J";
 
 /// A plugin whose one producer does what the letter in `{"do": "g"}` says.
@@ -13,13 +14,22 @@ pub struct Probe {
     pub before_describe: &'static str,
     pub before_load: &'static str,
     pub loaded: Value,
+    /// Whether `t` does. A module that can change a table gets no snapshots.
+    pub grows_table: bool,
 }
 
 impl Default for Probe {
     fn default() -> Self {
         let schema = json!({"type": "object", "properties": {"do": {"type": "string"}}, "required": ["do"]});
         let manifest = json!({"abi": 1, "name": "probe", "version": "1", "producers": [{"id": "probe", "description": "", "requestSchema": schema}]});
-        Self { manifest, extra: "", before_describe: "", before_load: "", loaded: json!({"notMine": {}}) }
+        Self {
+            manifest,
+            extra: "",
+            before_describe: "",
+            before_load: "",
+            loaded: json!({"notMine": {}}),
+            grows_table: true,
+        }
     }
 }
 
@@ -51,7 +61,7 @@ impl Probe {
             ('i', "(loop $again (call $input (i32.const 0)) (br $again))".to_owned()),
             ('m', "(loop $again (drop (memory.grow (i32.const 100))) (br $again))".to_owned()),
             ('a', format!("(drop (memory.grow (i32.const 3000))) (call $output {})", place(2))),
-            ('t', "(loop $again (drop (table.grow (ref.null func) (i32.const 1000))) (br $again))".to_owned()),
+            ('t', if self.grows_table { GROW_TABLE } else { "" }.to_owned()),
             ('r', "(call $run (local.get $length))".to_owned()),
             ('o', "(call $output (i32.const 65000) (i32.const 4096))".to_owned()),
             ('h', "(drop (memory.grow (i32.const 1000))) (call $output (i32.const 0) (i32.const 60000000))".to_owned()),

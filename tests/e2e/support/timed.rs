@@ -101,7 +101,8 @@ async fn serve(settings: Settings, millis: Arc<AtomicU64>) -> Arc<Parts> {
     let parts = Arc::new(Parts::open(settings, store, base_url, clock).await.unwrap());
     parts.tokens.ensure_admin().await.unwrap();
     parts.installer.ensure_bundled().await.unwrap();
+    parts.loaded.set(()).unwrap();
     tokio::spawn(parts.publications.clone().keep_sweeping(started));
-    tokio::spawn(answerd_server::http::serve(parts.clone(), listener, std::future::pending()));
+    answerd_server::http::start(parts.clone(), listener, Box::pin(std::future::pending()));
     parts
 }

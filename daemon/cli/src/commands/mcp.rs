@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use answerd_client::Client;
 use answerd_core::clock::Clock;
@@ -7,6 +8,7 @@ use answerd_core::tools::LocalTools;
 use answerd_core::workspace::Workspace;
 use answerd_server::mcp::{Local, serve_stdio};
 use anyhow::Result;
+use tokio::sync::SetOnce;
 
 use crate::arguments::Extras;
 use crate::context::Context;
@@ -33,10 +35,15 @@ impl Mcp {
         let settings = &context.settings;
         let root = self.root.as_deref().map(Root::new).transpose()?.unwrap_or_default();
         let workspace = self.root.as_deref().filter(|_| self.allow_write).map(Workspace::open).transpose()?;
+        let local =
+            Arc::new(Local { tools: SetOnce::new(), root, daemon: Client::from_environment(), clock: Clock::system() });
+        let server = tokio::spawn(serve_stdio(local.clone(), settings.limits.document.0));
+
         let catalog = tokio::task::block_in_place(|| self.extras.catalog(settings, None))?;
         settings.withhold.check_spelling(|name| catalog.producers.contains_key(name)).map_err(usage)?;
 
         let tools = LocalTools::start(settings.clone().into(), catalog)?.editing(workspace);
-        serve_stdio(Local { tools, root, daemon: Client::from_environment(), clock: Clock::system() }).await
+        assert!(local.tools.set(tools).is_ok(), "nothing else sets it");
+        server.await?
     }
 }

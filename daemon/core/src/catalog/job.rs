@@ -4,7 +4,7 @@ use answerd_api::log::Pins;
 use answerd_api::{Code, Error, Result};
 use answerd_document::{Calculation, Checks, Control, Digest, PinnedPlugin, Response, json};
 use answerd_plugin::abi::{RESOURCE_LIMIT, RUNTIME_ERROR};
-use answerd_sandbox::{Cancel, Outcome, Plugin, Stop};
+use answerd_sandbox::{Cancel, Outcome, Plugin, Program, Stop};
 use serde_json::Value;
 
 use super::{Catalog, Loaded, Producer, host_trouble};
@@ -17,6 +17,7 @@ pub struct Job {
     pub request: Value,
     pub plugin: PinnedPlugin,
     loaded: Loaded,
+    may_start_warm: bool,
 }
 
 pub enum Ran {
@@ -60,7 +61,7 @@ impl Catalog {
                 found.map_err(|error| error.at(pointer.trim_start_matches('/').replace('/', ".")))?
             }
         };
-        Ok(Job { producer: id.to_owned(), request, plugin: plugin.pin(), loaded })
+        Ok(Job { producer: id.to_owned(), request, plugin: plugin.pin(), loaded, may_start_warm: false })
     }
 
     /// The plugin and the program of the package that a request names.
@@ -110,9 +111,15 @@ impl Job {
         self
     }
 
+    /// For an answer that is only shown. A verifier starts cold, and so must a run that is frozen.
+    pub fn warm(self) -> Self {
+        Self { may_start_warm: true, ..self }
+    }
+
     /// Runs it in a fresh instance, and blocks meanwhile.
     pub fn run(self, cancel: &Cancel) -> Result<Ran> {
-        let run = self.loaded.program.run(&self.producer, &self.request, cancel);
+        let run = if self.may_start_warm { Program::run_warm } else { Program::run };
+        let run = run(&self.loaded.program, &self.producer, &self.request, cancel);
         let response = match run.outcome {
             Outcome::Answered(response) => response,
             Outcome::Refused(refusal) => return Err(refusal.into()),
@@ -163,7 +170,7 @@ impl Executed {
 
     /// Makes it part of a document, and adds the artifacts that it needs to `pins`.
     pub fn freeze(self, id: String, label: String, pins: &mut Pins) -> Calculation {
-        let Job { producer, request, plugin, loaded } = self.job;
+        let Job { producer, request, plugin, loaded, .. } = self.job;
         add_sorted(&mut pins.plugins, &[plugin.hash]);
         add_sorted(&mut pins.packages, &loaded.hashes);
 

@@ -73,21 +73,21 @@ impl Asker {
     }
 
     /// Runs a producer. Its control has the schema `control_schema`.
-    pub async fn ask(&self, producer: &str, request: Value, control_schema: &str) -> Result<Asked> {
-        let job = self.catalog.job(producer, request, &self.settings().limits)?;
-        match self.run(job).await? {
-            Ran::Finished(run) => {
-                let (response, control) = run.into_reply(control_schema);
-                let result = Some(response.result);
-                Ok(Asked { answer: response.answer, view: response.view, result, control: Some(control) })
-            }
-            Ran::Stopped { status, message } => {
-                let verdict = format!("No answer was computed ({status}).");
-                let view = View::new().verdict(verdict, Mark::Unknown).notice(status, &message);
-                let answer = NoAnswer { evaluation_status: status, message: &message };
-                Ok(Asked { answer: json::to_value(&answer), view: json::to_value(&view), result: None, control: None })
-            }
-        }
+    pub async fn ask(&self, producer: &str, request: Value, control_schema: &'static str) -> Result<Asked> {
+        self.ask_and(producer, request, control_schema, |asked| asked).await
+    }
+
+    /// The same, and `finish` gets the outcome on the thread that made it, where it is still in the processor's cache.
+    pub async fn ask_and<T: Send + 'static>(
+        &self,
+        producer: &str,
+        request: Value,
+        control_schema: &'static str,
+        finish: impl FnOnce(Asked) -> T + Send + 'static,
+    ) -> Result<T> {
+        let job = self.catalog.job(producer, request, &self.settings().limits)?.warm();
+        let share = self.share.clone();
+        self.in_turn(move |cancel| Ok(finish(Asked::new(run_within(&share, job, cancel)?, control_schema)))).await
     }
 
     /// Waits for the caller's turn, and does work that blocks on a sandbox's thread.
@@ -98,16 +98,35 @@ impl Asker {
         self.engine.runner.run(self.caller, work).await?
     }
 
-    /// Runs a job. A result that the budget has no room for is dropped.
     async fn run(&self, job: Job) -> Result<Ran> {
         let share = self.share.clone();
-        let work = self.in_turn(move |cancel| {
-            let ran = job.run(cancel)?;
-            if let Ran::Finished(run) = &ran {
-                share.grow(run.parsed_size)?;
-            }
-            Ok(ran)
-        });
-        work.await
+        self.in_turn(move |cancel| run_within(&share, job, cancel)).await
     }
+}
+
+impl Asked {
+    fn new(ran: Ran, control_schema: &str) -> Self {
+        match ran {
+            Ran::Finished(run) => {
+                let (response, control) = run.into_reply(control_schema);
+                let result = Some(response.result);
+                Self { answer: response.answer, view: response.view, result, control: Some(control) }
+            }
+            Ran::Stopped { status, message } => {
+                let verdict = format!("No answer was computed ({status}).");
+                let view = View::new().verdict(verdict, Mark::Unknown).notice(status, &message);
+                let answer = NoAnswer { evaluation_status: status, message: &message };
+                Self { answer: json::to_value(&answer), view: json::to_value(&view), result: None, control: None }
+            }
+        }
+    }
+}
+
+/// Runs a job. A result that the budget has no room for is dropped.
+fn run_within(share: &Share, job: Job, cancel: &Cancel) -> Result<Ran> {
+    let ran = job.run(cancel)?;
+    if let Ran::Finished(run) = &ran {
+        share.grow(run.parsed_size)?;
+    }
+    Ok(ran)
 }

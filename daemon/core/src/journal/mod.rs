@@ -4,8 +4,9 @@
 mod journald;
 mod otlp;
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use answerd_api::text::{name_of, shortened};
 use answerd_api::{Error, random};
@@ -23,6 +24,8 @@ use crate::settings::{JournalMode, Settings};
 const LONGEST_BODY: usize = 64 << 10;
 /// About how many bytes of records may wait for each output that stalls. Later ones are dropped, and counted.
 const MOST_WAITING: usize = 16 << 20;
+/// Short enough that the smallest queue, of 128 records, takes what comes meanwhile.
+const REST: Duration = Duration::from_millis(5);
 
 pub struct Journal {
     mode: JournalMode,
@@ -35,6 +38,9 @@ pub struct Journal {
 
 /// Each write is one record, as a line of JSON. It is flushed whenever no more are waiting.
 pub type Output = Box<dyn Write + Send>;
+
+/// An output whose thread rests after each flush, so that a busy daemon does not wake it for every record.
+struct Paced(Output);
 
 /// The way by which a call came in.
 #[derive(Clone, Copy, Serialize)]
@@ -87,7 +93,7 @@ impl Journal {
         let record_size = if mode == JournalMode::Bodies { 2 * LONGEST_BODY } else { 1024 };
         let start = |output| {
             let builder = NonBlockingBuilder::default().thread_name("journal");
-            builder.buffered_lines_limit(MOST_WAITING / record_size).finish(output)
+            builder.buffered_lines_limit(MOST_WAITING / record_size).finish(Paced(output))
         };
         let (queues, writers) = outputs.into_iter().map(start).unzip();
         Self { mode, queues, writers: Mutex::new(writers), metrics, clock }
@@ -167,12 +173,24 @@ impl Drop for Entry<'_> {
     }
 }
 
+impl Write for Paced {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        self.0.write(line)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()?;
+        std::thread::sleep(REST);
+        Ok(())
+    }
+}
+
 fn local_output() -> Output {
     #[cfg(target_os = "linux")]
     if let Some(socket) = journald::Journald::if_behind_standard_error() {
         return Box::new(socket);
     }
-    Box::new(BufWriter::new(std::io::stderr()))
+    Box::new(BufWriter::new(io::stderr()))
 }
 
 /// Every secret and capability of ours is 32 or more hex digits, so they go wherever they stand. Hashes stay.

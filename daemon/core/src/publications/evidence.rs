@@ -7,8 +7,9 @@ use answerd_api::{Error, PublicId, Result};
 use answerd_document::tlog::{Checkpoint, Proof, ProofPlan};
 use answerd_document::{
     Artifacts, Bundle, Digest, Envelope, Renewal, Signature, SignedStatus, State, Statement, Status, Timestamp,
+    ZippedArtifacts,
 };
-use answerd_storage::{Cause, Key, Phase, Record, Registry, Vouched, Voucher};
+use answerd_storage::{Cause, Key, Phase, Vouched, Voucher};
 
 use super::{Closed, OpenPage, Publications, damaged, decide};
 use crate::budget::Share;
@@ -23,17 +24,17 @@ pub enum StatusOf {
 }
 
 impl Publications {
-    /// A page's bundle, and the share that it is charged to.
-    pub async fn bundle(&self, page: &OpenPage) -> Result<(Bundle, Share), Closed> {
+    /// A page's bundle, its artifacts apart from it, and the share that both are charged to.
+    pub async fn bundle(&self, page: &OpenPage) -> Result<(Bundle, ZippedArtifacts, Share), Closed> {
         let record = page.record();
         let publication = page.publication();
         let (answer, _reading) = self.body(record).await?;
         let registry = self.store().registry().await?;
         let signer = registry.key(publication.key).ok_or_else(|| damaged("a publication names an unknown key"))?;
 
-        let artifacts = self.shared_artifacts(record, &registry).await?;
         let share = self.budget.share();
-        share.grow(record.size + artifacts.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>())?;
+        let artifacts = self.artifacts.of(self.store(), &record.pins, &registry, &share).await?;
+        share.grow(record.size + artifacts.size() as u64)?;
 
         let statement = record.statement(&signer.origin, publication.public_id, publication.at, publication.options);
         let signature =
@@ -48,9 +49,9 @@ impl Publications {
             key: public_key(signer)?,
             proof: self.prove(publication.leaf, checkpoint).await?,
             timestamp: self.timestamp(publication.leaf).await?,
-            artifacts,
+            artifacts: Artifacts::default(),
         };
-        Ok((bundle, share))
+        Ok((bundle, artifacts, share))
     }
 
     pub async fn status(self: &Arc<Self>, asked: StatusOf, nonce: Option<String>) -> Result<SignedStatus, Closed> {
@@ -136,20 +137,6 @@ impl Publications {
             return Err(Error::conflict());
         }
         Ok(active.checkpoint(self.store()).await?)
-    }
-
-    async fn shared_artifacts(&self, record: &Record, registry: &Registry) -> Result<Artifacts> {
-        let is_shared = |hash: &&Digest| registry.shared.contains(hash);
-        let mut artifacts = Artifacts::default();
-        for &plugin in record.pins.plugins.iter().filter(is_shared) {
-            artifacts.add(self.store().artifact(plugin).await?);
-        }
-        for &package in record.pins.packages.iter().filter(is_shared) {
-            for file in self.store().package(package).await?.into_values() {
-                artifacts.add(file);
-            }
-        }
-        Ok(artifacts)
     }
 
     async fn prove(&self, leaf: u64, checkpoint: SignedCheckpoint) -> Result<String> {

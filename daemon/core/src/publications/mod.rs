@@ -15,6 +15,7 @@ mod publish;
 mod read;
 mod release;
 mod renew;
+mod shared_artifacts;
 mod sweep;
 mod withdraw;
 
@@ -32,6 +33,7 @@ pub use read::{Closed, OpenPage, Parsed, SMALL_DOCUMENT};
 use tokio::sync::{Mutex, Semaphore};
 
 use self::decide::TtlPolicy;
+use self::shared_artifacts::SharedArtifacts;
 use crate::budget::Budget;
 use crate::event_log::EventLog;
 use crate::gate::Caller;
@@ -45,6 +47,7 @@ const ATTEMPTS: usize = 8;
 pub struct Publications {
     /// A page is dropped from it when its content is erased.
     pub pages: PageCache,
+    artifacts: SharedArtifacts,
     settings: Arc<Settings>,
     base_url: String,
     log: Arc<EventLog>,
@@ -73,6 +76,7 @@ impl Publications {
         let repeats = std::array::from_fn(|_| Mutex::default());
         Self {
             pages: PageCache::default(),
+            artifacts: SharedArtifacts::default(),
             settings,
             base_url,
             log,

@@ -253,32 +253,36 @@ impl Settings {
 
     /// A sandbox under these limits. Without `cache_dir`, compiled code is kept in `fallback`.
     pub fn sandbox(&self, fallback: Option<PathBuf>) -> Result<Sandbox> {
-        self.sandbox_with(fallback, None)
+        Ok(Sandbox::new(self.limits.of_sandbox(), self.limits.sandboxes, self.cache_dir.clone().or(fallback))?)
     }
 
     /// A sandbox for commands that run plugins without a data folder.
     pub fn local_sandbox(&self, listener: Option<Listener>) -> Result<Sandbox> {
-        let has_home = |cache: &PathBuf| cache.parent().is_some_and(Path::exists);
-        self.sandbox_with(dirs::cache_dir().filter(has_home).map(|cache| cache.join("answerd")), listener)
+        let limits = &self.limits;
+        Ok(Sandbox::with_listener(limits.of_sandbox(), limits.sandboxes, self.local_cache(), listener)?)
     }
 
-    fn sandbox_with(&self, fallback: Option<PathBuf>, listener: Option<Listener>) -> Result<Sandbox> {
-        let Limits { memory, fuel, run_time, load_fuel, load_time, plugin, document, sandboxes, .. } = self.limits;
-        let limits = answerd_sandbox::Limits {
-            memory: memory.0 as usize,
-            fuel,
-            time: run_time,
-            load_fuel,
-            load_time,
-            module: plugin.0 as usize,
-            // A plugin's manifest is output too, and a small limit on documents must not keep it from loading.
-            output: document.max(ByteSize::mib(1)).0 as usize,
-        };
-        Ok(Sandbox::with_listener(limits, sandboxes, self.cache_dir.clone().or(fallback), listener)?)
+    /// Where such commands keep compiled code.
+    pub fn local_cache(&self) -> Option<PathBuf> {
+        let has_home = |cache: &PathBuf| cache.parent().is_some_and(Path::exists);
+        self.cache_dir.clone().or_else(|| Some(dirs::cache_dir().filter(has_home)?.join("answerd")))
     }
 }
 
 impl Limits {
+    pub fn of_sandbox(&self) -> answerd_sandbox::Limits {
+        answerd_sandbox::Limits {
+            memory: self.memory.0 as usize,
+            fuel: self.fuel,
+            time: self.run_time,
+            load_fuel: self.load_fuel,
+            load_time: self.load_time,
+            module: self.plugin.0 as usize,
+            // A plugin's manifest is output too, and a small limit on documents must not keep it from loading.
+            output: self.document.max(ByteSize::mib(1)).0 as usize,
+        }
+    }
+
     /// How long a reader may wait for their turn at a large document or a download.
     pub fn patience(&self) -> Duration {
         self.idle_time / 3

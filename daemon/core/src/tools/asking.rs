@@ -15,7 +15,7 @@ use super::Tool;
 use super::table::Handler;
 use crate::bundled;
 use crate::catalog::{Package, Producer};
-use crate::engine::Asker;
+use crate::engine::{Asked, Asker};
 use crate::meaning::Candidate;
 
 /// Runs a producer, or a built-in tool that only computes. Gives the reply as JSON.
@@ -23,8 +23,7 @@ pub async fn compute(tool: &Tool, asker: Asker, arguments: Value) -> Result<Vec<
     if let Some(Handler::Computes(handler)) = tool.handler() {
         return handler(asker, arguments).await;
     }
-    let answered = ask(&asker, tool.name(), arguments).await?;
-    Ok(serde_json::to_vec(&answered).expect("replies are plain data"))
+    ask(&asker, tool.name(), arguments).await
 }
 
 pub async fn capabilities(asker: Asker, GetCapabilities { producer }: GetCapabilities) -> Result<Capabilities> {
@@ -73,20 +72,29 @@ pub async fn packages(asker: Asker, arguments: ListPackages) -> Result<Packages>
     Ok(Packages { packages, signatures, paging: page.among(total as u64, |page| ListPackages { page, ..arguments }) })
 }
 
-async fn ask(asker: &Asker, producer: &str, mut arguments: Value) -> Result<Answered> {
+async fn ask(asker: &Asker, producer: &str, mut arguments: Value) -> Result<Vec<u8>> {
     let wants_proof = match arguments.as_object_mut().and_then(|fields| fields.remove("proof")) {
         None | Some(Value::Null) => false,
         Some(Value::Bool(wanted)) => wanted,
         Some(_) => return Err(Error::invalid("proof is true or false").at("proof")),
     };
 
+    let write = move |asked: Asked, neural| {
+        let evaluation = if wants_proof { asked.result } else { None };
+        let answered =
+            Answered { answer: asked.answer, evaluation, neural, replay_control: asked.control, view: asked.view };
+        serde_json::to_vec(&answered).expect("replies are plain data")
+    };
+    if producer != bundled::SEARCH_PRODUCER {
+        return asker.ask_and(producer, arguments, Control::REPLAY, move |asked| write(asked, None)).await;
+    }
+
     let asked = asker.ask(producer, arguments, Control::REPLAY).await?;
     let neural = match &asked.control {
-        Some(control) if producer == bundled::SEARCH_PRODUCER => Some(by_meaning(asker, &control.request).await?),
-        _ => None,
+        Some(control) => Some(by_meaning(asker, &control.request).await?),
+        None => None,
     };
-    let evaluation = if wants_proof { asked.result } else { None };
-    Ok(Answered { answer: asked.answer, evaluation, neural, replay_control: asked.control, view: asked.view })
+    Ok(write(asked, neural))
 }
 
 /// The predicates of the searched package whose labels are closest to the query.

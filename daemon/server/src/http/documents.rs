@@ -10,7 +10,6 @@ use axum::body::Bytes;
 use axum::extract::{Path, RawQuery};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use tokio::task::block_in_place;
 
 use super::app::{App, State};
 use super::body::field;
@@ -18,6 +17,9 @@ use super::closed;
 use super::copies::Form;
 use super::replies::{JSON, attachment, json, shared, typed};
 use crate::pages::{self, Download};
+
+/// By about this factor than parsing as many bytes.
+const COPYING_IS_QUICKER: usize = 100;
 
 /// Marks a reply that search engines may index.
 #[derive(Clone)]
@@ -49,9 +51,9 @@ pub async fn download(app: State, Path(id): Path<String>, headers: HeaderMap) ->
 
         // Again, since it may have closed during the wait.
         let page = open(&app, &id).await?;
-        let (bundle, _share) = app.parts.publications.bundle(&page).await?;
-        let download = block_in_place(|| {
-            Download::of(&bundle, &app.parts.base_url, page.publication().at, page.record().document)
+        let (bundle, artifacts, _share) = app.parts.publications.bundle(&page).await?;
+        let download = sized(bundle.answer.len() + artifacts.size() / COPYING_IS_QUICKER, || {
+            Download::of(&bundle, &artifacts, &app.parts.base_url, page.publication().at, page.record().document)
         });
         let zip = Bytes::from_owner(app.parts.budgets.readers.hold(download.zip));
         Ok(attachment(typed("application/zip", zip), &download.name))

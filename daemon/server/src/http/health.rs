@@ -49,6 +49,7 @@ pub async fn metrics(app: State, headers: HeaderMap) -> Reply {
 }
 
 async fn ready(parts: &Parts, last_trial: &LastTrial) -> Reply {
+    parts.loaded.wait().await;
     parts.keyring.signer().await?;
     if !parts.log.store.held(1).await?.is_empty() {
         return Err(

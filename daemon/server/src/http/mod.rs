@@ -23,4 +23,4 @@ mod server;
 mod stream;
 
 pub use reserve::RESERVED_CONNECTIONS;
-pub use server::serve;
+pub use server::start;

@@ -20,7 +20,10 @@ use super::documents::{self, Indexable};
 use super::{api, console, cors, health, links, log, mcp, openapi, public};
 
 #[derive(Clone)]
-pub struct Routes(TowerToHyperService<Router>);
+pub struct Routes {
+    router: TowerToHyperService<Router>,
+    parts: Arc<Parts>,
+}
 
 fn table() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
     vec![
@@ -71,7 +74,7 @@ fn table() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
 
 impl Routes {
     pub fn new(parts: Arc<Parts>) -> Self {
-        let app = Arc::new(App::new(parts));
+        let app = Arc::new(App::new(parts.clone()));
         let table = table();
 
         let finishing = |route: &'static str| {
@@ -96,16 +99,16 @@ impl Routes {
             }
             router = router.route(path, handlers);
         }
-        Self(TowerToHyperService::new(router.with_state(app)))
+        Self { router: TowerToHyperService::new(router.with_state(app)), parts }
     }
 
     pub async fn answer(self, mut request: Request) -> Response {
-        if request.method().is_safe()
-            && let Some(uri) = links::as_meant(request.uri())
-        {
+        if !request.method().is_safe() {
+            self.parts.loaded.wait().await;
+        } else if let Some(uri) = links::as_meant(request.uri()) {
             *request.uri_mut() = uri;
         }
-        let Ok(response) = self.0.call(request).await;
+        let Ok(response) = self.router.call(request).await;
         response
     }
 }

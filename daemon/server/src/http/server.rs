@@ -1,6 +1,7 @@
 //! Accepting connections, timing out those that are slow or idle, and draining them on the way out.
 
 use std::io::{self, Read, Write};
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,12 +16,16 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinHandle;
 
 use super::connections::{Busy, Connections, Place};
 use super::replies::holding;
 use super::reserve::{self, RESERVED_CONNECTIONS};
 use super::routes::Routes;
 use super::stream::Watched;
+
+/// Boxed, so that the server is compiled in this crate, which is optimised further than its caller.
+type Stop = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 struct Server {
     parts: Arc<Parts>,
@@ -30,8 +35,12 @@ struct Server {
     graceful: GracefulShutdown,
 }
 
-/// Serves until `stop`, and then lets the calls under way finish.
-pub async fn serve(parts: Arc<Parts>, listener: TcpListener, stop: impl Future<Output = ()>) {
+/// Serves in a task of its own until `stop`, and then lets the calls under way finish.
+pub fn start(parts: Arc<Parts>, listener: TcpListener, stop: Stop) -> JoinHandle<()> {
+    tokio::spawn(serve(parts, listener, stop))
+}
+
+async fn serve(parts: Arc<Parts>, listener: TcpListener, mut stop: Stop) {
     let evicted = &parts.metrics.connections_evicted;
     let mut server = Server {
         routes: Routes::new(parts.clone()),
@@ -41,7 +50,6 @@ pub async fn serve(parts: Arc<Parts>, listener: TcpListener, stop: impl Future<O
         parts,
     };
 
-    let mut stop = std::pin::pin!(stop);
     loop {
         let accepted = tokio::select! {
             () = &mut stop => break,

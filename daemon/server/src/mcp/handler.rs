@@ -103,7 +103,7 @@ impl Handler {
     async fn offered(&self, context: &Context) -> Result<Vec<Tool>> {
         match self {
             Self::Daemon(tools) => tools.offered_to(&admitted(context)?.caller).await,
-            Self::Local(local) => Ok(local.offered()),
+            Self::Local(local) => Ok(local.offered().await),
         }
     }
 

@@ -14,20 +14,24 @@ use super::message::{Refused, screen};
 use super::{Handler, Local};
 
 /// Serves until the client closes its end. Nothing but JSON-RPC goes to standard output.
-pub async fn serve_stdio(local: Local) -> anyhow::Result<()> {
-    let limit = local.tools.settings().limits.document.0;
+///
+/// `limit` is the most bytes that a message may have.
+pub async fn serve_stdio(local: Arc<Local>, limit: u64) -> anyhow::Result<()> {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
     let (from_server, mut to_server) = tokio::io::split(ours);
 
     let runtime = Handle::current();
+    let loading = local.clone();
     std::thread::spawn(move || {
         // However the input ends, the server then hears that it has.
         let _ = feed(&mut to_server, limit, &runtime);
+        // It gives the last calls only a short while, which loading must not use up.
+        runtime.block_on(loading.tools.wait());
         let _ = runtime.block_on(to_server.shutdown());
     });
     let printer = tokio::spawn(print_all(from_server));
 
-    match Handler::Local(Arc::new(local)).serve(theirs).await {
+    match Handler::Local(local).serve(theirs).await {
         Ok(server) => drop(server.waiting().await?),
         // Its message would quote what the client sent.
         Err(_) => tracing::warn!("the client left, or did not begin with initialize or a 2026-07-28 request"),

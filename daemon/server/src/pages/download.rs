@@ -1,6 +1,6 @@
 //! A bundle as a person receives it: under a name that says what it is, with a note that says how to check it.
 
-use answerd_document::{Bundle, Digest, Instant};
+use answerd_document::{Bundle, Digest, Instant, ZippedArtifacts};
 use answerd_render::Words;
 use serde::Deserialize;
 
@@ -21,14 +21,20 @@ struct Heading {
 
 impl Download {
     /// Neither the name nor the note holds the public id, so passing the file on does not give the address away.
-    pub fn of(bundle: &Bundle, base_url: &str, published_at: Instant, document: Digest) -> Self {
+    pub fn of(
+        bundle: &Bundle,
+        artifacts: &ZippedArtifacts,
+        base_url: &str,
+        published_at: Instant,
+        document: Digest,
+    ) -> Self {
         let heading: Heading = serde_json::from_slice(&bundle.answer).unwrap_or_default();
         let readme = Words::among(&heading.language).say("bundle.readme", &[("site", base_url)]);
 
         let mut parts = vec!["answer".to_owned(), published_at.to_string()[..10].to_owned()];
         parts.extend(first_words(&heading.question));
         parts.push(document.hex()[..8].to_owned());
-        Self { name: format!("{}.zip", parts.join("-")), zip: bundle.to_zip(&readme) }
+        Self { name: format!("{}.zip", parts.join("-")), zip: bundle.to_zip_with(artifacts, &readme) }
     }
 }
 

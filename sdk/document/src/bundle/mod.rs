@@ -5,12 +5,13 @@ mod parts;
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Seek};
+use std::sync::Arc;
 
 use ed25519_dalek::VerifyingKey;
 use ed25519_dalek::pkcs8::EncodePublicKey;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 
-use crate::archive::write_zip;
+use crate::archive::{extend_zip, write_zip};
 use crate::verify::Finding;
 use crate::{Artifacts, Envelope, json};
 
@@ -40,6 +41,10 @@ pub struct Timestamp {
     /// From the statement to that checkpoint.
     pub proof: String,
 }
+
+/// The part of a download that many have in common, and that takes nearly all the time to pack.
+#[derive(Clone)]
+pub struct ZippedArtifacts(Arc<[u8]>);
 
 /// The size of each file in a zip or a folder, by its path there.
 type Sizes = BTreeMap<String, u64>;
@@ -76,6 +81,11 @@ impl Bundle {
 
     /// `readme` tells a person who opens the zip how to check it. Nothing signs it, and verifiers pass over it.
     pub fn to_zip(&self, readme: &str) -> Vec<u8> {
+        self.to_zip_with(&ZippedArtifacts::of(&self.artifacts), readme)
+    }
+
+    /// The same, with these artifacts in place of its own.
+    pub fn to_zip_with(&self, artifacts: &ZippedArtifacts, readme: &str) -> Vec<u8> {
         let envelope = json::write(&self.envelope);
         let key = self.key.to_public_key_pem(LineEnding::LF).expect("an Ed25519 key has a PEM form");
         let parts = [
@@ -85,12 +95,25 @@ impl Bundle {
             (KEY, key.as_bytes()),
             (PROOF, self.proof.as_bytes()),
         ];
-        let artifacts: Vec<_> =
-            self.artifacts.iter().map(|(digest, bytes)| (format!("artifacts/{}", digest.hex()), bytes)).collect();
         let timestamp =
             self.timestamp.iter().flat_map(|it| [(TIMESTAMP, &*it.token), (TIMESTAMP_PROOF, it.proof.as_bytes())]);
-        write_zip(
-            parts.into_iter().chain(timestamp).chain(artifacts.iter().map(|(name, bytes)| (name.as_str(), *bytes))),
-        )
+
+        // With room for the rest, the artifacts are copied only once.
+        let mut zip = Vec::with_capacity(artifacts.size() + (64 << 10));
+        zip.extend_from_slice(&artifacts.0);
+        extend_zip(zip, parts.into_iter().chain(timestamp))
+    }
+}
+
+impl ZippedArtifacts {
+    pub fn of(artifacts: &Artifacts) -> Self {
+        let named: Vec<_> =
+            artifacts.iter().map(|(hash, bytes)| (format!("artifacts/{}", hash.hex()), bytes)).collect();
+        Self(write_zip(named.iter().map(|(name, bytes)| (name.as_str(), *bytes))).into())
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.len()
     }
 }

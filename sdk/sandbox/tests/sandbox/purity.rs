@@ -1,6 +1,7 @@
 //! A run is a pure function of plugin, packages and request.
 
-use answerd_sandbox::{Limits, Loading, PackageFiles};
+use answerd_sandbox::{Cancel, Limits, Loading, Outcome, PackageFiles, Sandbox};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -42,4 +43,33 @@ fn a_nan_has_the_same_bits_on_every_processor() {
     let zero = "(f32.load (i32.const 9000))";
     let run = format!("(i32.eq (i32.reinterpret_f32 (f32.div {zero} {zero})) (i32.const 0x7fc00000))");
     assert_eq!(digit_of(&running(&run).program(Limits::default())), Ok(1));
+}
+
+#[test]
+fn the_baseline_compiler_gives_a_nan_the_same_bits() {
+    let zero = "(f32.load (i32.const 9000))";
+    let run = format!("(i32.eq (i32.reinterpret_f32 (f32.div {zero} {zero})) (i32.const 0x7fc00000))");
+    let plugin = Sandbox::baseline(Limits::default(), None).unwrap().plugin(&running(&run).wasm()).unwrap();
+    assert_eq!(digit_of(&plugin.bare()), Ok(1));
+}
+
+#[test]
+fn only_a_warm_run_starts_after_a_warm_up_and_only_after_its_own() {
+    let warm_up = json!({"producer": "digit", "keep": ["date"], "request": {}}).to_string();
+    let fields = format!(r#"(@custom "answerd.warm" {warm_up:?})"#);
+    let program = Text { fields: &fields, load: "", run: COUNT_IN_MEMORY }.program(Limits::default());
+    let runs_so_far = |date: u8, facts: u8| {
+        let run = program.run_warm("digit", &json!({"date": date, "facts": facts}), &Cancel::default());
+        let Outcome::Answered(response) = run.outcome else { panic!("{run:?}") };
+        response.result.as_u64().unwrap()
+    };
+
+    assert_eq!([1, 2, 3, 4, 5].map(|facts| runs_so_far(1, facts)), [1, 1, 2, 2, 2]);
+    assert_eq!(runs_so_far(2, 1), 1);
+    assert_eq!(digit_of(&program), Ok(1));
+
+    for date in [3, 3, 3, 4, 4, 4] {
+        runs_so_far(date, 1);
+    }
+    assert_eq!([4, 3, 1].map(|date| runs_so_far(date, 1)), [2, 2, 1], "only two are kept");
 }

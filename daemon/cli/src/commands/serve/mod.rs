@@ -76,6 +76,7 @@ impl Serve {
         let base_url = settings.base_url(address);
         let parts = Arc::new(Parts::open(settings, store, base_url, clock).await?);
         parts.vouching.check().await?;
+        let mut server = answerd_server::http::start(parts.clone(), listener, Box::pin(stop));
         make_ready(&parts).await?;
         let demo = if demo { Some(Demo::publish(&parts).await.context("the demo")?) } else { None };
 
@@ -91,10 +92,11 @@ impl Serve {
             tokio::select! { alarm = watched.marks.keep() => alarm, alarm = watched.vouching.keep() => alarm }
         });
         let outcome = tokio::select! {
-            () = answerd_server::http::serve(parts.clone(), listener, stop) => Ok(()),
+            ended = &mut server => ended.map_err(anyhow::Error::from),
             // Not even the calls under way are finished.
             alarm = &mut watcher => Err(alarm.map_or_else(anyhow::Error::from, anyhow::Error::from)),
         };
+        server.abort();
         watcher.abort();
         sweeper.abort();
         drop(announcement);
@@ -134,7 +136,8 @@ async fn make_ready(parts: &Parts) -> Result<()> {
     drop(loading);
 
     let catalog = parts.catalogs.last();
-    parts.settings.withhold.check_spelling(|name| catalog.producers.contains_key(name)).map_err(usage)
+    parts.settings.withhold.check_spelling(|name| catalog.producers.contains_key(name)).map_err(usage)?;
+    Ok(parts.loaded.set(())?)
 }
 
 impl Greeting<'_> {

@@ -1,4 +1,4 @@
-//! The sandbox in which `verify` re-executes.
+//! The sandboxes in which `verify` re-executes.
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,26 +6,42 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use answerd_core::settings::Settings;
 use answerd_document::Calculation;
 use answerd_document::verify::{NoReplay, PackageFiles, Replay, Replayed};
-use answerd_sandbox::Sandbox;
+use answerd_sandbox::{Limits, Sandbox};
 use indicatif::ProgressBar;
 
 use crate::output::progress;
 
-/// Set up on first use, so that a machine that cannot have one still makes the other checks.
+/// About a second of work. Beyond that, optimising the code saves more time than it takes.
+const BASELINE_FUEL: u64 = 2_000_000_000;
+
+/// Each is set up on first use, so that a machine that cannot have one still makes the other checks.
 pub struct LazySandbox<'a> {
     settings: &'a Settings,
-    /// The spinner turns until this is dropped.
-    started: OnceCell<(ProgressBar, Result<Sandbox, String>)>,
+    baseline: OnceCell<Option<Sandbox>>,
+    optimising: OnceCell<Result<Sandbox, String>>,
+    /// It turns until this is dropped.
+    spinner: OnceCell<ProgressBar>,
 }
 
 impl<'a> LazySandbox<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, started: OnceCell::new() }
+        Self { settings, baseline: OnceCell::new(), optimising: OnceCell::new(), spinner: OnceCell::new() }
     }
 
-    fn start(&self) -> (ProgressBar, Result<Sandbox, String>) {
-        let spinner = progress("Re-executing");
-        (spinner, self.settings.local_sandbox(None).map_err(|error| format!("{error:#}")))
+    /// Compiling is most of a first verify, so the quick compiler is tried first. It is believed only where it gives
+    /// what the document says: any other outcome is for the compiler that the daemon uses.
+    fn confirm(&self, calculation: &Calculation, wasm: &[u8], packages: &[PackageFiles]) -> Option<Replayed> {
+        let sandbox = self.baseline.get_or_init(|| {
+            let usual = self.settings.limits.of_sandbox();
+            let limits =
+                Limits { fuel: usual.fuel.min(BASELINE_FUEL), load_fuel: usual.load_fuel.min(BASELINE_FUEL), ..usual };
+            Sandbox::baseline(limits, self.settings.local_cache()).ok()
+        });
+        let replayed = sandbox.as_ref()?.pinned(calculation, wasm, packages).ok()?.replay(calculation).ok()?;
+
+        let Calculation { result, answer, view, .. } = calculation;
+        let response = &replayed.response;
+        (response.result == *result && response.answer == *answer && response.view == *view).then_some(replayed)
     }
 }
 
@@ -36,11 +52,17 @@ impl Replay for LazySandbox<'_> {
         wasm: &[u8],
         packages: Vec<PackageFiles>,
     ) -> Result<Replayed, NoReplay> {
+        self.spinner.get_or_init(|| progress("Re-executing"));
+        // A compiler panics when the machine refuses it a thread.
+        if let Ok(Some(replayed)) = catch_unwind(AssertUnwindSafe(|| self.confirm(calculation, wasm, &packages))) {
+            return Ok(replayed);
+        }
+
         let run = || {
-            let (_, sandbox) = self.started.get_or_init(|| self.start());
-            sandbox.as_ref().map_err(|cause| NoReplay::Host(cause.clone()))?.replay(calculation, wasm, packages)
+            let start = || self.settings.local_sandbox(None).map_err(|error| format!("{error:#}"));
+            let sandbox = self.optimising.get_or_init(start).as_ref().map_err(|cause| NoReplay::Host(cause.clone()))?;
+            sandbox.replay(calculation, wasm, packages)
         };
-        // The compiler panics when the machine refuses it a thread.
         catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(NoReplay::Host("the sandbox broke down".to_owned())))
     }
 }

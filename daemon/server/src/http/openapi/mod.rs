@@ -30,6 +30,7 @@ const ERRORS: [(&str, &str); 11] = [
 /// A plugin's schemas are not public, so without a token it lists only the producers of shared ones.
 pub async fn serve(app: State, headers: HeaderMap) -> Reply {
     let parts = &app.parts;
+    parts.loaded.wait().await;
     let registry = parts.log.store.registry().await?;
     let catalog = parts.catalogs.as_of(&registry).await?;
     let has_token = app.identify(&headers).await.is_ok();
