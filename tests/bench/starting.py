@@ -1,4 +1,4 @@
-"""What people wait for the first time: a start, an MCP client's greeting and a verify, with no compiled code at hand."""
+"""What people wait for with no compiled code at hand: a start, an MCP client's greeting and a verify."""
 
 import json
 import statistics

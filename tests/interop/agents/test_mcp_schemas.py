@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ shared = pytest.fixture(one_daemon, scope="module")
 
 @pytest.fixture(scope="module", params=["mcp", "stdio"])
 def peer(request, shared):
-    with rpc(request.param, shared, new_token(shared)) as peer:
+    with rpc(request.param, shared, new_token(shared, "ask,prepare,publish,admin")) as peer:
         yield peer
 
 
@@ -48,7 +49,7 @@ def checked_call(peer, tool, arguments):
     return reply
 
 
-def test_calls_and_replies_fit_their_schemas(peer):
+def test_calls_and_replies_fit_their_schemas(peer, shared):
     tools, called = peer.tools(), set()
 
     def call(name, arguments):
@@ -88,8 +89,9 @@ def test_calls_and_replies_fit_their_schemas(peer):
     call("law_publish_batch", {"preparationIds": ids})
     call("law_list_publications", {"text": "file 1"})
     call("law_withdraw_answers", {"reference": "file 1"})
-    daemon.cli("token", "create", "leaving", "--scope", "ask")
-    call("law_replace_token", {"name": "leaving", "newName": "coming"})
+    leaving = uuid.uuid4().hex
+    new_token(shared, name=leaving)
+    call("law_replace_token", {"name": leaving})
     assert called == tools.keys() - OF_ADDED_PACKAGES.keys()
 
 
