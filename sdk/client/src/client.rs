@@ -16,7 +16,7 @@ use crate::transport::{Transport, bad_reply};
 
 const LONGEST_REPLY: u64 = 32 << 20;
 
-/// Dropping a call hangs up, which cancels it in the daemon.
+/// Calls one daemon. Dropping a call hangs up, which cancels it in the daemon.
 #[derive(Clone)]
 pub struct Client {
     transport: Transport,

@@ -26,7 +26,7 @@ pub struct Service {
 }
 
 impl Service {
-    /// For what is no secret and gets a signed reply, so that HTTP will do.
+    /// Allows plain HTTP, so use it only where nothing secret is sent and the reply is signed.
     pub fn new(address: &str) -> Result<Self, Trouble> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| Trouble("its address must be an http:// or https:// URL".into()))?;
@@ -40,14 +40,14 @@ impl Service {
         Ok(Self { agent: agent.build()?, url, token: None, longest_reply: LONGEST_REPLY })
     }
 
-    /// For what nobody on the way may read.
+    /// Requires HTTPS, unless the service is on this machine.
     pub fn private(address: &str) -> Result<Self, Trouble> {
         let service = Self::new(address)?;
         require_private(&service.url).map_err(|why| Trouble(why.into()))?;
         Ok(service)
     }
 
-    /// Adds `route` to an address that lacks it, after `base` if that has no path at all.
+    /// Makes the address end in `route`. An address with no path at all gets `base` before it.
     pub fn at(mut self, base: &str, route: &str) -> Self {
         let given = self.url.path().trim_end_matches('/');
         let start = if given.is_empty() { base } else { given.trim_end_matches(route) };

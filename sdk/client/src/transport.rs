@@ -102,12 +102,12 @@ pub fn root_cause(error: reqwest::Error) -> String {
     cause.to_string()
 }
 
-/// Something answered, so the request may have had its effect.
+/// The error for a reply that cannot be used. Something answered, so the request may have had its effect.
 pub fn bad_reply(problem: &str) -> Error {
     Error::new(Code::AnswersBadResponse, format!("the reply is not an answerd's: {problem}")).of_unknown_effect()
 }
 
-/// Refuses an address on the way to which others could read what is sent.
+/// Refuses plain HTTP to any host but this machine.
 pub fn require_private(url: &Url) -> Result<(), &'static str> {
     if url.scheme() == "http" && !url.host_str().is_some_and(is_loopback) {
         return Err("https_required: an address that is not loopback must be https://");

@@ -89,7 +89,7 @@ impl<'a> Verifier<'a> {
 struct Visit {
     transport: Transport,
     nonce: String,
-    /// Only dropping takes it.
+    /// It is `None` only while the visit is dropped.
     runtime: Option<Runtime>,
 }
 
@@ -105,7 +105,7 @@ impl Visit {
         Site { base: &self.transport.base, public_id, nonce: &self.nonce, web: self }
     }
 
-    /// Both sides are a reply; the error is one that ends the reading early.
+    /// Reads a body. The error is the reply that ended the reading early.
     async fn read(&self, url: &str, limit: u64) -> Result<Reply, Reply> {
         let mut deadline = Deadline::now() + Site::PATIENCE;
         let mut response = by(deadline, self.transport.agent.get(url).send()).await?;

@@ -40,7 +40,7 @@ impl Witness {
                 None => Err(Trouble("its reply has no cosignature by the key in the policy".into())),
             },
             (409, Ok(size)) if size != old => Ok(Reply::Knows(size)),
-            // Before it had 422 for that, the protocol answered so to another root of the same size.
+            // Older witnesses answer 409, and not 422, to another root of the same size.
             (409, Ok(_)) | (422, _) if old > 0 => Ok(Reply::Inconsistent),
             (404, _) => Ok(Reply::UnknownLog),
             (403, _) => Ok(Reply::UnknownKey),

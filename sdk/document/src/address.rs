@@ -48,6 +48,7 @@ impl Address {
         {
             read = vec![read_word(&format!("{word}/"), true)];
         }
+
         let has_page = read.iter().flatten().any(|address| address.public_id.is_some());
         if !has_page && read.contains(&Err(NoAddress::Preview)) {
             return Err(NoAddress::Preview);

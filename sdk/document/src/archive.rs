@@ -40,6 +40,7 @@ impl Archive {
         if zip.decompressed_size().is_some_and(|size| size > limit.into()) {
             return Err(ArchiveError::TooLarge(limit));
         }
+
         let mut archive = Self::new(limit);
         for index in 0..zip.len() {
             let file = zip.by_index(index).map_err(damaged)?;
@@ -68,13 +69,17 @@ impl Archive {
         if !is_kept {
             return Ok(());
         }
+
         let mut bytes = Vec::new();
         let read = content.take(self.limit - self.size + 1).read_to_end(&mut bytes);
         self.size += read.map_err(|error| Invalid::in_part(path, error))? as u64;
         if self.size > self.limit || self.files.len() >= MAX_FILES {
             return Err(ArchiveError::TooLarge(self.limit));
         }
-        self.files.insert(path.to_owned(), bytes).map_or(Ok(()), |_| Err(repeated(path)))
+        if self.files.insert(path.to_owned(), bytes).is_some() {
+            return Err(repeated(path));
+        }
+        Ok(())
     }
 
     /// The files, without any folders that enclose them all: a zipped folder equals the folder.

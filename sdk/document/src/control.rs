@@ -53,8 +53,9 @@ impl Control {
 impl Checks {
     /// The checks of a run, and its `responseHash`.
     pub fn of(request: &Value, plugin: Digest, program_hash: Digest, response: &Response) -> (Self, Digest) {
-        let (answer, result, view) =
-            (canonical(&response.answer), canonical(&response.result), canonical(&response.view));
+        let answer = canonical(&response.answer);
+        let result = canonical(&response.result);
+        let view = canonical(&response.view);
         let checks = Self {
             case_hash: Digest::of(canonical(request)),
             code_hash: plugin,

@@ -135,10 +135,19 @@ impl Content {
 }
 
 impl Calculation {
-    /// Of its plugin and then its packages, each with its name.
+    /// The name and credits of its plugin, and then of each package.
     pub fn credits(&self) -> impl Iterator<Item = (&str, Option<&Credits>)> {
         let packages = self.packages.iter().map(|package| (&*package.name, package.credits.as_ref()));
         [(&*self.plugin.name, self.plugin.credits.as_ref())].into_iter().chain(packages)
+    }
+
+    /// The checks and `responseHash` that this calculation's request and pins give with `response`.
+    pub fn hashes_with(&self, response: &Response) -> (Checks, Digest) {
+        Checks::of(&self.request, self.plugin.hash, Checks::program_hash(&self.packages), response)
+    }
+
+    pub fn response(&self) -> Response {
+        Response { result: self.result.clone(), answer: self.answer.clone(), view: self.view.clone() }
     }
 }
 
@@ -175,9 +184,8 @@ impl Document {
     }
 
     fn checked(self) -> Result<Self, Invalid> {
-        if self.content.format_version
-            != Content::format_for(self.content.publisher.as_ref(), &self.content.calculations)
-        {
+        let oldest_format = Content::format_for(self.content.publisher.as_ref(), &self.content.calculations);
+        if self.content.format_version != oldest_format {
             return Err(Invalid::new("its formatVersion must be 2 with a publisher or credits, and 1 without"));
         }
         if !(1..=Content::MAX_CALCULATIONS).contains(&self.content.calculations.len()) {
@@ -187,25 +195,14 @@ impl Document {
     }
 }
 
-/// Leaves what [`Content`] holds.
+/// Removes the nonce and the time from a document, which leaves what [`Content`] holds.
 fn take_nonce_and_time(value: &mut Value) -> Result<(String, Instant), Invalid> {
     let mut take = |key| value.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
     let nonce = serde_json::from_value(take("nonce")).map_err(|_| Invalid::new("it has no nonce"))?;
     Ok((nonce, serde_json::from_value(take("preparedAt"))?))
 }
 
-impl Calculation {
-    /// The checks and `responseHash` that this calculation's request and pins give with `response`.
-    pub fn hashes_with(&self, response: &Response) -> (Checks, Digest) {
-        Checks::of(&self.request, self.plugin.hash, Checks::program_hash(&self.packages), response)
-    }
-
-    pub fn response(&self) -> Response {
-        Response { result: self.result.clone(), answer: self.answer.clone(), view: self.view.clone() }
-    }
-}
-
-/// A field that may be absent has one way to be so.
+/// Reads an optional field, which may be left out but may not be `null`.
 fn never_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }

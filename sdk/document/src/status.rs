@@ -90,7 +90,9 @@ impl Status {
     ) -> Result<Self, StatusError> {
         let (signer, key, payload) = open_by_trusted_key(envelope, trust).ok_or(StatusError::Untrusted)?;
         let value = json::parse(&payload, json::MAX_DEPTH).map_err(Invalid::from)?;
-        if let Some(state) = value["state"].as_str().filter(|_| State::deserialize(&value["state"]).is_err()) {
+        if let Some(state) = value["state"].as_str()
+            && State::deserialize(&value["state"]).is_err()
+        {
             return Err(StatusError::Newer(state.to_owned()));
         }
 
@@ -102,7 +104,7 @@ impl Status {
             let problem = format!("it is an old reply, made at {} for another request", status.checked_at);
             return Err(Invalid::new(problem).into());
         }
-        if !status.superseded_by.as_deref().is_none_or(is_public_id) {
+        if status.superseded_by.as_deref().is_some_and(|id| !is_public_id(id)) {
             return Err(Invalid::new("its supersededBy is no public id").into());
         }
         status.check_proof(&key)?;

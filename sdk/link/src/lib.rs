@@ -31,12 +31,13 @@ pub enum LinkError {
     Undefined(String),
 }
 
-/// A module that needs nothing is given back as it is.
+/// Links the stubs into a module. One that needs none is given back as it is.
 pub fn link(wasm: &[u8]) -> Result<Cow<'_, [u8]>, LinkError> {
     let survey = Survey::of(wasm)?;
     if survey.initialize.is_none() && survey.imports.iter().all(|import| import.module == HOST) {
         return Ok(wasm.into());
     }
+
     let mut linker = Linker::new(&survey);
     let mut sections = Sections::default();
     linker.copy(wasm, &mut sections)?;
@@ -94,7 +95,7 @@ impl<'a> Linker<'a> {
         Self { survey, kept, stubbed, places, stubs }
     }
 
-    /// Custom sections are left out, since the offsets in them no longer hold.
+    /// Copies the module's sections, but not its custom ones, since the offsets in them no longer hold.
     fn copy(&mut self, wasm: &[u8], to: &mut Sections) -> Result<(), LinkError> {
         let mut indices = self.survey.imports.len() as u32..;
         for payload in Parser::new(0).parse_all(wasm) {
@@ -154,7 +155,7 @@ impl<'a> Linker<'a> {
         Ok(self.kept.len() as u32 + to.functions.len() - 1)
     }
 
-    /// Of the module's own functions, for the frames that an author is shown.
+    /// The names of the module's own functions, for the frames that an author is shown.
     fn names(&self) -> NameMap {
         let mut names = NameMap::new();
         for (&index, name) in self.survey.names.range(self.survey.imports.len() as u32..) {

@@ -36,13 +36,17 @@ impl Stubs {
         import.name.starts_with("__wb").then(|| self.failing(import.plain_name(), why))
     }
 
-    /// For a function of the module's own, by its name.
+    /// The stub that replaces the module's own function of this name, if there is one.
     pub fn in_place_of(&self, name: &str) -> Option<Function> {
+        if !self.is_go {
+            return None;
+        }
+
         // What `math/rand` draws from, unless the program gives it a seed.
         let is_unseeded = name.starts_with("math_rand") && name.contains("runtimeSource");
         match name {
-            "time.Now" if self.is_go => Some(self.failing(name, NO_CLOCK)),
-            _ => (self.is_go && is_unseeded).then(|| self.failing("math/rand", NO_RANDOMNESS)),
+            "time.Now" => Some(self.failing(name, NO_CLOCK)),
+            _ => is_unseeded.then(|| self.failing("math/rand", NO_RANDOMNESS)),
         }
     }
 
@@ -75,7 +79,7 @@ impl Stubs {
             _ => self.fail_with(code, name, "a plugin is no process, and ends only by giving its reply"),
         }
         code.i32_const(SUCCESS);
-        // Only this one gives nothing.
+        // Every WASI function but this one returns an error number.
         if name == "proc_exit" {
             code.drop();
         }

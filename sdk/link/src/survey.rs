@@ -71,7 +71,7 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    /// Its position among the functions that the module defines.
+    /// The module's own stub for an import, as its position among the functions that the module defines.
     pub fn stand_in_for(&self, import: &Import) -> Option<u32> {
         self.stand_ins.get(import.plain_name())?.checked_sub(self.imports.len() as u32)
     }

@@ -104,11 +104,10 @@ impl<'a> Layout<'a> {
         let item = |(index, view): (usize, &Option<View>)| {
             let link = element("a").attribute("href", format!("#calculation-{}", index + 1));
             let mut item = element("li").child(match self.label(index) {
-                Some(label) => link.child(format!("{}: ", self.words.text("document.label"))).child(theirs(
-                    "span",
-                    label,
-                    Some(&self.content.language),
-                )),
+                Some(label) => {
+                    let whose = format!("{}: ", self.words.text("document.label"));
+                    link.child(whose).child(theirs("span", label, Some(&self.content.language)))
+                }
                 None => link.child(self.numbered(index)),
             });
             let Some(view) = view else { return item };
@@ -122,6 +121,7 @@ impl<'a> Layout<'a> {
             let notes = self.words.say("document.noticeCount", &[("count", &notices.len().to_string())]);
             item.children((!notices.is_empty()).then(|| element("p.notes").child(notes)))
         };
+
         let title = self.words.text("document.overview");
         element("nav.overview")
             .attribute("aria-label", title)
@@ -140,7 +140,7 @@ impl<'a> Layout<'a> {
         Blocks::new(blocks, self.words, style)
     }
 
-    /// The plugin comes first. Each verdict of a bundled one is a sentence that says all that its mark and status do.
+    /// Whether its plugin is bundled. The verdicts of those are sentences that say all that a mark and a status would.
     fn has_plain_verdicts(&self, index: usize) -> bool {
         self.code[index].first().is_some_and(|plugin| plugin.provenance == Provenance::Bundled)
     }
@@ -235,6 +235,7 @@ impl<'a> Layout<'a> {
                 .child(element("span").attribute("data-provenance", provenance).child(whose))
                 .children(hash);
         }
+
         let disclaimers = self.disclaimers(code.iter()).map(|text| element("p").child(text));
         // A verifier knows where bundled code is from.
         let unbundled = calculation.credits().zip(code).filter(|(_, code)| code.provenance != Provenance::Bundled);
@@ -252,11 +253,15 @@ impl<'a> Layout<'a> {
         line
     }
 
-    /// Each one once.
+    /// The texts of the disclaimers that this code has, each once.
     fn disclaimers<'c>(&self, code: impl Iterator<Item = &'c Code>) -> impl Iterator<Item = &'a str> {
         let mut texts = Vec::new();
         for key in code.filter_map(|code| code.disclaimer.as_ref()) {
-            texts.extend(self.words.find(&format!("disclaimer.{key}")).filter(|text| !texts.contains(text)));
+            if let Some(text) = self.words.find(&format!("disclaimer.{key}"))
+                && !texts.contains(&text)
+            {
+                texts.push(text);
+            }
         }
         texts.into_iter()
     }

@@ -1,8 +1,10 @@
 //! A report as elements and as JSON.
 
+use std::collections::BTreeMap;
+
 use answerd_document::verify::{Conclusion, Finding, Found, Outcome, Report, Shown};
 use answerd_document::{Code, Digest, Document, Instant, json};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Element, Words, document, element, name_of};
 
@@ -206,7 +208,7 @@ fn dated(finding: &Finding, words: &Words) -> Element {
     element("p").attribute("data-dating", &keyed.key).children(keyed.with(|key, values| words.phrase(key, values)))
 }
 
-/// It stands by the headline, where nobody misses it.
+/// Whether a finding about the date is shown by the headline, where nobody misses it.
 fn is_warning(finding: &Finding) -> bool {
     matches!(finding.found, Found::DatedEarlier { .. } | Found::DatedLater { .. })
 }
@@ -217,11 +219,11 @@ fn next_step<'a>(report: &Report, words: &'a Words) -> &'a str {
 }
 
 /// A finding as its key and values.
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 struct Keyed {
     key: String,
     #[serde(default)]
-    values: std::collections::BTreeMap<String, String>,
+    values: BTreeMap<String, String>,
 }
 
 impl From<&Finding> for Keyed {

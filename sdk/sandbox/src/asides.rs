@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wasmparser::{KnownCustom, Name, Parser, Payload};
 use wasmtime::WasmBacktrace;
 
-/// Of one step.
+/// The most bytes that are kept of what one step prints.
 const MOST_PRINTED: usize = 64 << 10;
 const MOST_FRAMES: usize = 12;
 /// How the functions of a language's runtime and of our SDKs start.
@@ -24,7 +24,7 @@ pub enum Aside<'a> {
 #[derive(Default)]
 pub struct Printed(Vec<u8>);
 
-/// Of a module's functions, by index. A stripped module has none.
+/// The names of a module's functions, by index. A stripped module has none.
 #[derive(Default)]
 pub struct Names(HashMap<u32, String>);
 
@@ -62,6 +62,7 @@ impl Names {
         let own = frames.iter().filter(|frame| wasmtime::Module::same(frame.module(), module));
         let named = own.filter_map(|frame| self.0.get(&frame.func_index()));
         let readable = named.map(|name| format!("{:#}", rustc_demangle::demangle(name)));
+
         let is_the_authors = |name: &String| {
             let is_the_sdks =
                 name.contains("answerd_plugin::") || name.contains("/answerd.") || name.contains("_answerd.");

@@ -63,10 +63,12 @@ impl Compiler {
             return Err(PluginError::TooLarge(self.limits.module));
         }
         declarations::check(wasm, allowed)?;
+
         let digest = Digest::of(wasm);
         if let Some(code) = self.compiled.lock().expect("not poisoned").get(&digest).and_then(Weak::upgrade) {
             return Ok(code);
         }
+
         let invalid = |error: wasmtime::Error| PluginError::Invalid(format!("{error:#}"));
         Module::validate(&self.engine, wasm).map_err(invalid)?;
         let parts =
@@ -90,6 +92,7 @@ impl Compiler {
             warm_up: WarmUp::declared_in(wasm),
             names: self.listener.map(|_| Names::of(wasm)).unwrap_or_default(),
         });
+
         let mut compiled = self.compiled.lock().expect("not poisoned");
         compiled.retain(|_, code| code.strong_count() > 0);
         compiled.insert(digest, Arc::downgrade(&code));
@@ -121,6 +124,7 @@ fn config(limits: Limits, threads: u32) -> Config {
         // Only the pages that a run touched are reset, by copying, which spares the next run their faults.
         pool.linear_memory_keep_resident(16 << 20);
     }
+
     // What every browser runs, and runs to the same bits: no threads and no relaxed SIMD.
     let features =
         (WasmFeatures::WASM2 | WasmFeatures::TAIL_CALL | WasmFeatures::EXTENDED_CONST) - WasmFeatures::GC_TYPES;

@@ -46,7 +46,8 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
 }
 
 fn input(mut caller: Caller, to: u32) -> Result<()> {
-    let (memory, length) = (own_memory(&caller), caller.data().input.len());
+    let memory = own_memory(&caller);
+    let length = caller.data().input.len();
     let range = claim(&mut caller, memory, to, length)?;
     let (bytes, host) = memory.data_and_store_mut(&mut caller);
     bytes[range].copy_from_slice(&host.input);
@@ -54,7 +55,8 @@ fn input(mut caller: Caller, to: u32) -> Result<()> {
 }
 
 fn output(mut caller: Caller, from: u32, length: u32) -> Result<()> {
-    let (memory, limit) = (own_memory(&caller), caller.data().compiler.limits.output);
+    let memory = own_memory(&caller);
+    let limit = caller.data().compiler.limits.output;
     let range = claim(&mut caller, memory, from, length as usize)?;
     if range.len() > limit {
         return Err(Stop::Limit(format!("the plugin's output is over the limit of {limit} bytes")).into());
@@ -71,7 +73,8 @@ fn fail(mut caller: Caller, from: u32, length: u32) -> Result<()> {
 }
 
 fn file_read(mut caller: Caller, number: u32, to: u32) -> Result<()> {
-    let (memory, file) = (own_memory(&caller), file(&caller, number)?);
+    let memory = own_memory(&caller);
+    let file = file(&caller, number)?;
     write(&mut caller, memory, to, &file)
 }
 
@@ -92,9 +95,11 @@ async fn library_call(
     mut caller: Caller<'_>,
     (handle, name, length, arguments, count): (u32, u32, u32, u32, u32),
 ) -> Result<i64> {
-    let (memory, library) = (own_memory(&caller), library(&caller, handle)?);
+    let memory = own_memory(&caller);
+    let library = library(&caller, handle)?;
     let name = String::from_utf8_lossy(&read(&mut caller, memory, name, length)?).into_owned();
     let arguments = read(&mut caller, memory, arguments, count.saturating_mul(8))?;
+
     let unfit = || {
         Stop::fault(format!("the library exports no `{name}` with {count} integer parameters and at most one result"))
     };
@@ -108,6 +113,7 @@ async fn library_call(
     {
         return Err(unfit().into());
     }
+
     let arguments = arguments.as_chunks().0.iter().map(|bytes| i64::from_le_bytes(*bytes)).zip(signature.params());
     let arguments: Vec<_> =
         arguments.map(|(value, kind)| if kind.is_i32() { Val::I32(value as i32) } else { Val::I64(value) }).collect();
@@ -121,13 +127,15 @@ async fn library_call(
 }
 
 fn library_write(mut caller: Caller, handle: u32, address: u32, from: u32, length: u32) -> Result<()> {
-    let (own, library) = (own_memory(&caller), library(&caller, handle)?.memory);
+    let own = own_memory(&caller);
+    let library = library(&caller, handle)?.memory;
     let bytes = read(&mut caller, own, from, length)?;
     write(&mut caller, library, address, &bytes)
 }
 
 fn library_read(mut caller: Caller, handle: u32, address: u32, to: u32, length: u32) -> Result<()> {
-    let (own, library) = (own_memory(&caller), library(&caller, handle)?.memory);
+    let own = own_memory(&caller);
+    let library = library(&caller, handle)?.memory;
     let bytes = read(&mut caller, library, address, length)?;
     write(&mut caller, own, to, &bytes)
 }

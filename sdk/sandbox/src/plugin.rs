@@ -93,6 +93,7 @@ impl Plugin {
         let code = compiler.compile(wasm, imports::OFFERED)?;
         let require = |name| code.module.get_export(name).map(drop).ok_or(PluginError::MissingExport(name));
         require(DESCRIBE)?;
+
         let mut session = Session::start(compiler, &code, Files::default(), &Cancel::default())?;
         let described: serde_json::Value = read_output(&session.step(DESCRIBE, Vec::new())?)?;
         if described["abi"] != abi::VERSION {
@@ -101,10 +102,12 @@ impl Plugin {
         let manifest: Manifest =
             serde_json::from_value(described).map_err(|error| PluginError::Manifest(error.to_string()))?;
         check_manifest(&manifest).map_err(PluginError::Manifest)?;
+
         require(RUN)?;
         if takes_packages(&manifest) {
             require(LOAD)?;
         }
+
         let described = Arc::new(Described { hash: code.digest, manifest });
         Ok(Self { compiler: compiler.clone(), described, code: Arc::new(code.into()), deferred: None })
     }
@@ -150,11 +153,13 @@ impl Plugin {
         if !takes_packages(self.manifest()) {
             return Ok(Loading::NotMine);
         }
+
         let entry = |(path, bytes): (&String, &Arc<[u8]>)| FileEntry { path: path.clone(), size: bytes.len() };
         let input = json::write(&LoadInput {
             packages: packages.iter().map(|files| files.iter().map(entry).collect()).collect(),
         });
         let files: Files = packages.iter().flat_map(|files| files.values().cloned()).collect();
+
         let mut session = Session::start(&self.compiler, self.code()?, files.clone(), &Cancel::default())?;
         let checked = |info: PackageInfo| {
             check_package(&info).map(|()| info).map_err(|why| LoadError::Refused(Refusal::new(why)))
@@ -176,7 +181,7 @@ pub fn pin_package(PackageInfo { name, version, credits, .. }: &PackageInfo, fil
     PinnedPackage { name: name.clone(), version: version.clone(), files, credits: signed(credits) }
 }
 
-/// Credits that name nothing are none.
+/// The credits as a document holds them: `None` if they name nothing.
 fn signed(credits: &Option<abi::Credits>) -> Option<Credits> {
     let abi::Credits { author, license, source } = credits.clone().filter(|it| *it != abi::Credits::default())?;
     Some(Credits { author, license, source })

@@ -105,7 +105,7 @@ impl Session {
         self.0.data_mut().listener = None;
     }
 
-    /// Calls one of the plugin's three exports and gives what it passed to `output`.
+    /// Calls one of the plugin's steps and gives what it passed to `output`.
     pub fn step(&mut self, export: &str, input: Vec<u8>) -> Result<Vec<u8>, Stop> {
         let length = input.len() as u32;
         let host = self.0.data_mut();
@@ -164,7 +164,7 @@ impl Session {
 }
 
 impl Host {
-    /// What it replaces was no reply.
+    /// Sets the step's reply. Any earlier output was only printed, and is kept for the listener.
     pub fn replace_output(&mut self, output: Option<Vec<u8>>) {
         let earlier = std::mem::replace(&mut self.output, output);
         if let (Some(earlier), Some(_)) = (earlier, self.listener) {
@@ -268,7 +268,8 @@ impl ResourceLimiter for Host {
         if maximum.is_some_and(|declared| desired > declared) {
             return Ok(false);
         }
-        let (wanted, limit) = (self.memory_used + (desired - current), self.compiler.limits.memory);
+        let wanted = self.memory_used + (desired - current);
+        let limit = self.compiler.limits.memory;
         if wanted > limit {
             return Err(Stop::Limit(format!("the plugin needs more than its {limit} bytes of memory")).into());
         }

@@ -30,9 +30,13 @@ pub struct Split {
 
 /// `wasm` must be a valid core module whose only imports are functions.
 pub fn split(wasm: &[u8]) -> wasmparser::Result<Option<Split>> {
-    let (mut imports, mut exports) = (ImportSection::new(), ExportSection::new());
-    let (mut kept_data, mut moved_data) = (DataSection::new(), DataSection::new());
-    let (mut memory, mut globals, mut can_snapshot) = (None, Vec::new(), true);
+    let mut imports = ImportSection::new();
+    let mut exports = ExportSection::new();
+    let mut kept_data = DataSection::new();
+    let mut moved_data = DataSection::new();
+    let mut memory = None;
+    let mut globals = Vec::new();
+    let mut can_snapshot = true;
     let mut sections = Vec::new();
     for payload in Parser::new(0).parse_all(wasm) {
         let payload = payload?;
@@ -87,6 +91,7 @@ pub fn split(wasm: &[u8]) -> wasmparser::Result<Option<Split>> {
             _ => {}
         }
     }
+
     let Some(memory) = memory else { return Ok(None) };
     let memory = MemoryType {
         minimum: memory.initial,

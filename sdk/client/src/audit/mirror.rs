@@ -71,8 +71,8 @@ impl Mirror {
         self.head.audited_at
     }
 
-    /// The last leaf of each statement. That of one which was renewed is the last leaf of the page's present statement.
-    /// It fails unless each is published once, and then only moves towards its end.
+    /// The kind of each statement's last leaf. A renewed statement gets that of the page's present statement.
+    /// It fails if a statement is published twice, or is closed or renewed while it is not open.
     pub fn statements(&self) -> Result<HashMap<Digest, LeafKind>, Invalid> {
         let mut statements = HashMap::new();
         let mut renewals = Vec::new();
@@ -90,7 +90,11 @@ impl Mirror {
             if replaced.is_some() && leaf.kind != LeafKind::Publish {
                 return Err(Invalid(format!("entry {index} follows a renewal or a correction, and publishes nothing")));
             }
-            renewals.extend(replaced.filter(|it| it.kind == LeafKind::Renew).map(|it| (it.statement, leaf.statement)));
+            if let Some(replaced) = replaced
+                && replaced.kind == LeafKind::Renew
+            {
+                renewals.push((replaced.statement, leaf.statement));
+            }
             previous = Some(leaf);
         }
 

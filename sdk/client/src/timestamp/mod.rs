@@ -23,7 +23,7 @@ impl TimestampService {
         Service::new(url).map(Self)
     }
 
-    /// Sends the message's hash, and gives the reply if it is a sound token about that. Whose it is, readers judge.
+    /// Sends the message's hash, and gives the reply if it is a sound token about that. Its signer may be anyone.
     pub async fn stamp(&self, message: &[u8]) -> Result<Vec<u8>, Trouble> {
         match self.0.post("application/timestamp-query", token::request_for(message)).await? {
             (200, reply) => Token::open(&reply, message).map(|_| reply).map_err(|why| Trouble(why.0)),
@@ -49,7 +49,7 @@ impl TimestampCheck for Roots {
         let Token { at, signer, name, certificates } = Token::open(token, message)?;
         let untrusted = |error| Invalid(format!("the certificate of {name} is not trusted for timestamps: {error}"));
         let then = UnixTime::since_unix_epoch(Duration::from_millis(at.millis()));
-        // Issuers need not name a purpose. That the signer does, opening the token has shown.
+        // Issuers need not name a purpose. `Token::open` has checked that the signer's certificate does.
         let purpose = KeyUsage::required_if_present(TIME_STAMPING.as_bytes());
         let signer = EndEntityCert::try_from(&signer).map_err(untrusted)?;
         signer

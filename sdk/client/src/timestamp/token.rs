@@ -21,7 +21,7 @@ const MESSAGE_DIGEST: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.1
 const TST_INFO: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.9.16.1.4");
 pub static TIME_STAMPING: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.3.8");
 
-/// One that is about the expected message, and that one of its own certificates for timestamps has signed.
+/// A token about the expected message, signed by a timestamping certificate that it carries.
 pub struct Token {
     pub at: Instant,
     pub signer: CertificateDer<'static>,

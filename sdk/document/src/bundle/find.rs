@@ -36,6 +36,7 @@ pub fn in_zip<R: Read + Seek>(mut file: R) -> Result<Zipped<R>, Finding> {
 
     let zip = ZipArchive::with_config(Config { archive_offset: ArchiveOffset::Known(0) }, file).map_err(damaged)?;
     check_count(zip.len())?;
+
     let mut sizes = Sizes::new();
     let mut positions = HashMap::new();
     let mut unsafe_entry = zip.has_duplicate_names().then(|| "a name is repeated".to_owned());
@@ -46,8 +47,8 @@ pub fn in_zip<R: Read + Seek>(mut file: R) -> Result<Zipped<R>, Finding> {
         if path.is_empty() || path.ends_with('/') {
             continue;
         }
-        let leaves = path.split('/').any(|part| matches!(part, "" | "." | ".."));
-        if leaves || entry.is_symlink() || sizes.contains_key(path) {
+        let leaves_root = path.split('/').any(|part| matches!(part, "" | "." | ".."));
+        if leaves_root || entry.is_symlink() || sizes.contains_key(path) {
             unsafe_entry.get_or_insert_with(|| format!("{path:?}"));
         }
         sizes.insert(path.to_owned(), entry.size());
@@ -55,7 +56,9 @@ pub fn in_zip<R: Read + Seek>(mut file: R) -> Result<Zipped<R>, Finding> {
     }
 
     let roots = roots_among(&sizes);
-    if let Some(entry) = unsafe_entry.filter(|_| !roots.is_empty()) {
+    if !roots.is_empty()
+        && let Some(entry) = unsafe_entry
+    {
         return Err(Found::UnsafeArchive.because(entry));
     }
     let root = the_only(roots.into_iter().map(|root| (root.clone(), root)).collect())?;

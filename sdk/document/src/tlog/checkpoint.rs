@@ -27,7 +27,7 @@ impl Checkpoint {
         format!("{}\n{}", self.text(), self.signature_line(key))
     }
 
-    /// A note can have several. The key's name is the origin.
+    /// One signature line of the note, which can have several. The key's name is the origin.
     pub fn signature_line(&self, key: &SigningKey) -> String {
         let hint = key_hint(&self.origin, ED25519, &key.verifying_key());
         let signature = [&hint[..], &key.sign(self.text().as_bytes()).to_bytes()].concat();

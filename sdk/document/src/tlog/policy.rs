@@ -50,7 +50,9 @@ impl Policy {
         let mut quorums = 0;
         for (number, line) in (1..).zip(text.split('\n')) {
             let words: Vec<_> = line.split([' ', '\t', '\r']).filter(|word| !word.is_empty()).collect();
-            quorums += usize::from(words.first() == Some(&"quorum"));
+            if words.first() == Some(&"quorum") {
+                quorums += 1;
+            }
             policy.add_line(&words).map_err(|problem| Invalid(format!("line {number}: {problem}")))?;
         }
         if quorums != 1 {
@@ -73,7 +75,13 @@ impl Policy {
         let mut times: Vec<Option<Instant>> = Vec::new();
         for (_, named) in &self.named {
             times.push(match named {
-                Named::Witness(key) => key.cosignature_in(note).map(|it| it.at).inspect(|_| names.push(&*key.name)),
+                Named::Witness(key) => {
+                    let signed_at = key.cosignature_in(note).map(|it| it.at);
+                    if signed_at.is_some() {
+                        names.push(&*key.name);
+                    }
+                    signed_at
+                }
                 Named::Group { needed, members } => {
                     let mut signed: Vec<_> = members.iter().filter_map(|&member| times[member]).collect();
                     signed.sort();
@@ -81,6 +89,7 @@ impl Policy {
                 }
             });
         }
+
         let at = self.quorum.map_or_else(|| times.iter().flatten().min().copied(), |quorum| times[quorum]);
         Cosigned { names, at, meets_quorum: at.is_some() || self.quorum.is_none() }
     }

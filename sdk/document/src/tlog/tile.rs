@@ -43,7 +43,8 @@ impl Tile {
 
     /// The tiles of one kind that make up a tree of `size` leaves, from the one that holds leaf `from`.
     pub fn covering(kind: TileKind, from: u64, size: u64) -> impl Iterator<Item = Self> {
-        let (from, count) = (from >> kind.height(), size >> kind.height());
+        let from = from >> kind.height();
+        let count = size >> kind.height();
         let tile = move |index| Self { kind, index, width: (count - index * TILE_WIDTH).min(TILE_WIDTH) };
         (from / TILE_WIDTH..count.div_ceil(TILE_WIDTH)).map(tile)
     }
@@ -119,6 +120,8 @@ mod tests {
         let widths =
             |level| Tile::covering(TileKind::Hashes { level }, 0, 70_000).map(|tile| tile.width).collect::<Vec<_>>();
         assert_eq!(widths(0), [vec![256; 273], vec![112]].concat());
-        assert_eq!((widths(1), widths(2), widths(3)), (vec![256, 17], vec![1], vec![]));
+        assert_eq!(widths(1), [256, 17]);
+        assert_eq!(widths(2), [1]);
+        assert!(widths(3).is_empty());
     }
 }

@@ -108,7 +108,7 @@ impl ProofPlan {
         let mut span = 0..size;
         let mut siblings = Vec::new();
         while span.end - span.start > 1 {
-            let middle = span.start + (1 << (span.end - span.start - 1).ilog2());
+            let middle = split_point(&span);
             if index < middle {
                 siblings.push(middle..span.end);
                 span.end = middle;
@@ -126,7 +126,7 @@ impl ProofPlan {
         let mut span = 0..size;
         let mut parts = Vec::new();
         while 0 < old && old < span.end {
-            let middle = span.start + (1 << (span.end - span.start - 1).ilog2());
+            let middle = split_point(&span);
             if old <= middle {
                 parts.push(middle..span.end);
                 span.end = middle;
@@ -136,7 +136,9 @@ impl ProofPlan {
             }
         }
         // The verifier has the old root, so that is left out.
-        parts.extend((span.start > 0).then_some(span));
+        if span.start > 0 {
+            parts.push(span);
+        }
         parts.reverse();
         Self(parts)
     }
@@ -150,6 +152,11 @@ impl ProofPlan {
         let count = |span: &Range<u64>| (span.end - span.start).count_ones() as usize;
         self.0.iter().map(|span| fold(hashes.split_off(..count(span)).expect("one hash for each node"))).collect()
     }
+}
+
+/// Where the right subtree of two or more leaves starts: after the largest power of two that is below their count.
+fn split_point(span: &Range<u64>) -> u64 {
+    span.start + (1 << (span.end - span.start - 1).ilog2())
 }
 
 fn subtrees(mut span: Range<u64>) -> impl Iterator<Item = Node> {

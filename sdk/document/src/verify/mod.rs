@@ -61,6 +61,7 @@ fn check(bundle: &Bundle, verifier: &Verifier, served_at: Option<Digest>) -> Rep
         Ok(opened) => opened,
         Err(finding) => return Report::unopened(finding, verifier.now),
     };
+
     let calculations = &document.content.calculations;
     let keyid = key_id(&bundle.key);
     let keys = Keys::gather(verifier);
@@ -77,9 +78,14 @@ fn check(bundle: &Bundle, verifier: &Verifier, served_at: Option<Digest>) -> Rep
 
     let code: Vec<_> =
         calculations.iter().zip(asked_as).map(|(it, name)| Code::of(it, verifier.bundled, name.as_deref())).collect();
-    let proof = Proof::parse(&bundle.proof).ok().filter(|_| findings.logged.outcome == Outcome::Ok);
+    let dating = match Proof::parse(&bundle.proof) {
+        Ok(proof) if findings.logged.outcome == Outcome::Ok => {
+            dating::check(bundle, &proof, &statement, verifier.vouchers)
+        }
+        _ => Vec::new(),
+    };
     let opened = Opened {
-        dating: proof.map(|proof| dating::check(bundle, &proof, &statement, verifier.vouchers)).unwrap_or_default(),
+        dating,
         lookalikes: code.iter().flatten().filter_map(|code| lookalike(code, verifier.bundled)).collect(),
         keys_from: verifier.site.filter(|_| verifier.trust.is_none()).map(|site| site.base.to_owned()),
         unmatched: verifier.with.unmatched(&document.content),

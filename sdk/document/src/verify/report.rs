@@ -86,9 +86,13 @@ impl Report {
     /// The finding that decided the conclusion.
     pub fn reason(&self) -> &Finding {
         let conclusion = self.conclusion();
+        if conclusion == Conclusion::Stands {
+            return &self.findings.standing;
+        }
+
         let tells = |finding: &&Finding| !matches!(finding.found, Found::NotChecked | Found::NotServed);
         let reason = self.all_findings().filter(tells).find(|finding| finding.conclusion() == conclusion);
-        reason.filter(|_| conclusion != Conclusion::Stands).unwrap_or(&self.findings.standing)
+        reason.unwrap_or(&self.findings.standing)
     }
 
     pub fn findings(&self) -> &Findings {
@@ -99,7 +103,7 @@ impl Report {
         self.checked_at
     }
 
-    /// Nothing of a false document is shown.
+    /// What may be shown of the document: nothing, if it is false or could not be opened.
     pub fn shown(&self) -> Option<Shown<'_>> {
         let signed = &self.opened.as_ref()?.signed;
         match self.conclusion() {

@@ -22,8 +22,9 @@ fn a_mutated_envelope_never_opens_to_another_payload() {
     let Published { bundle, statement, .. } = Published::new();
     fuzz(&json::write(&bundle.envelope), |bytes| {
         let Ok(envelope) = json::read::<Envelope>(bytes) else { return false };
-        let payload = envelope.open(Statement::PAYLOAD_TYPE, &bundle.key);
-        payload.map(|payload| assert_eq!(payload, statement.to_bytes())).is_some()
+        let Some(payload) = envelope.open(Statement::PAYLOAD_TYPE, &bundle.key) else { return false };
+        assert_eq!(payload, statement.to_bytes());
+        true
     });
 }
 
@@ -31,8 +32,9 @@ fn a_mutated_envelope_never_opens_to_another_payload() {
 fn a_mutated_checkpoint_never_opens_to_another_tree() {
     let Published { bundle, checkpoint, proof, .. } = Published::new();
     fuzz(proof.checkpoint.as_bytes(), |bytes| {
-        let opened = Checkpoint::open(&String::from_utf8_lossy(bytes), ORIGIN, &bundle.key);
-        opened.map(|opened| assert_eq!(opened, checkpoint)).is_ok()
+        let Ok(opened) = Checkpoint::open(&String::from_utf8_lossy(bytes), ORIGIN, &bundle.key) else { return false };
+        assert_eq!(opened, checkpoint);
+        true
     });
 }
 
@@ -42,7 +44,9 @@ fn a_mutated_proof_never_proves_another_position_or_tree() {
     fuzz(bundle.proof.as_bytes(), |bytes| {
         let Ok(read) = Proof::parse(&String::from_utf8_lossy(bytes)) else { return false };
         let Ok(proven) = read.check(&statement.leaf(), ORIGIN, &bundle.key) else { return false };
-        assert_eq!((read.index, &read.path, &proven), (proof.index, &proof.path, &checkpoint));
+        assert_eq!(read.index, proof.index);
+        assert_eq!(read.path, proof.path);
+        assert_eq!(proven, checkpoint);
         true
     });
 }
@@ -94,8 +98,10 @@ struct Published {
 
 impl Published {
     fn new() -> Self {
-        let (signer, document) = (SigningKey::from_bytes(&[1; 32]), document());
-        let (key, (answer, _)) = (signer.verifying_key(), document.to_bytes());
+        let signer = SigningKey::from_bytes(&[1; 32]);
+        let document = document();
+        let key = signer.verifying_key();
+        let (answer, _) = document.to_bytes();
         let statement = Statement {
             document: Digest::of(&answer),
             origin: ORIGIN.into(),
@@ -103,12 +109,14 @@ impl Published {
             published_at: document.prepared_at,
             expires_at: None,
         };
+
         let mut entries = numbered(11);
         entries[5] = statement.leaf().to_bytes();
         let log = Log::of(&entries);
         let checkpoint = Checkpoint { origin: ORIGIN.into(), size: 11, root: log.frontier.root() };
         let path = log.prove(ProofPlan::inclusion(5, 11));
         let proof = Proof { index: 5, path, checkpoint: checkpoint.sign(&signer) };
+
         let envelope = Envelope::sign(Statement::PAYLOAD_TYPE, &statement.to_bytes(), &signer);
         let mut bundle = Bundle {
             answer,
@@ -126,7 +134,9 @@ impl Published {
     /// Panics if the verifier would show anything but the published document.
     fn verifies(&self, read: Result<Bundle, Finding>) -> bool {
         let Ok(bundle) = read else { return false };
-        let (trust, now, with) = (Some(&self.trust), self.statement.published_at, &Artifacts::default());
+        let trust = Some(&self.trust);
+        let now = self.statement.published_at;
+        let with = &Artifacts::default();
         let report = verify(
             &bundle,
             &Verifier { trust, vouchers: Default::default(), now, site: None, with, bundled: &[], replay: &Agreeing },
@@ -147,7 +157,8 @@ impl Replay for Agreeing {
 }
 
 fn document() -> Document {
-    let (request, hash) = (Value::from_iter([("income", 100)]), Digest::of(PLUGIN));
+    let request = Value::from_iter([("income", 100)]);
+    let hash = Digest::of(PLUGIN);
     let response = Response { result: 25.into(), answer: "25".into(), view: Value::Array(Vec::new()) };
     let (checks, response_hash) = Checks::of(&request, hash, hash, &response);
     let mut calculation = Calculation {

@@ -13,7 +13,9 @@ fn proofs_in_small_trees_and_beside_powers_of_two_equal_the_recursive_definition
     let log = Log::of(&entries);
 
     for size in 1..=17 {
-        (0..size).for_each(|index| assert_proven(&log, &entries[..size], index));
+        for index in 0..size {
+            assert_proven(&log, &entries[..size], index);
+        }
     }
     for size in [255, 256, 257, 1023, 1024, 1025] {
         for index in [0, size / 2, size - 2, size - 1] {

@@ -13,9 +13,11 @@ use crate::log::Log;
 #[test]
 #[ignore = "needs the public vectors"]
 fn canonical_json_matches_rfc_8785() {
-    let (names, mut refused) = (names("jcs/input", ""), Vec::new());
+    let names = names("jcs/input", "");
+    let mut refused = Vec::new();
     for name in &names {
-        let (input, output) = (read(&format!("jcs/input/{name}")), read(&format!("jcs/output/{name}")));
+        let input = read(&format!("jcs/input/{name}"));
+        let output = read(&format!("jcs/output/{name}"));
         assert_eq!(canonical(&serde_json::from_str(&input).unwrap()), output, "{name}");
         match json::parse(input.as_bytes(), json::MAX_DEPTH) {
             Ok(value) => assert_eq!(canonical(&value), output, "{name}"),
@@ -39,7 +41,8 @@ fn numbers_are_written_as_in_rfc_8785() {
 #[test]
 #[ignore = "needs the public vectors"]
 fn roots_match_rfc_6962() {
-    let (entries, roots) = (hex_list("leavesHex"), hex_list("rootsHexByTreeSize"));
+    let entries = hex_list("leavesHex");
+    let roots = hex_list("rootsHexByTreeSize");
     for (size, root) in roots.iter().enumerate() {
         assert_eq!(Log::of(&entries[..size]).frontier.root().0[..], root[..], "size {size}");
     }
@@ -49,10 +52,13 @@ fn roots_match_rfc_6962() {
 #[test]
 #[ignore = "needs the public vectors"]
 fn inclusion_proofs_are_made_and_accepted_as_in_rfc_6962() {
-    let (entries, vectors) = (hex_list("leavesHex"), proof_vectors("inclusion-"));
+    let entries = hex_list("leavesHex");
+    let vectors = proof_vectors("inclusion-");
     for vector in &vectors {
-        let (index, size) = (vector["leafIdx"].as_u64().unwrap(), vector["treeSize"].as_u64().unwrap());
-        let (leaf, proof) = (hash(&vector["leafHash"]), proof(vector));
+        let index = vector["leafIdx"].as_u64().unwrap();
+        let size = vector["treeSize"].as_u64().unwrap();
+        let leaf = hash(&vector["leafHash"]);
+        let proof = proof(vector);
         assert_eq!(leaf_hash(&entries[index as usize]), leaf, "{vector}");
         assert_eq!(Log::of(&entries).prove(ProofPlan::inclusion(index, size)), proof, "{vector}");
         let tree = Tree { size, root: hash(&vector["root"]) };
@@ -87,9 +93,11 @@ fn the_dsse_example_gives_its_signing_input() {
 #[test]
 #[ignore = "needs the public vectors"]
 fn the_signed_note_example_opens_with_its_key() {
-    let (note, written) = (read("signed-note/example.note"), read("signed-note/example.vkey"));
+    let note = read("signed-note/example.note");
+    let written = read("signed-note/example.vkey");
     let parts: Vec<_> = written.trim_end().splitn(3, '+').collect();
-    let (name, key) = (parts[0], VerifyingKey::try_from(&BASE64_STANDARD.decode(parts[2]).unwrap()[1..]).unwrap());
+    let name = parts[0];
+    let key = VerifyingKey::try_from(&BASE64_STANDARD.decode(parts[2]).unwrap()[1..]).unwrap();
     assert_eq!(verifier_key(name, &key), written.trim_end());
     assert_eq!(open_note(&note, name, &key).unwrap(), note.split_inclusive('\n').next().unwrap());
     assert!(open_note(&format!("!{note}"), name, &key).is_err());
