@@ -37,7 +37,7 @@ pub fn law_argue(arxo: &Arxo, request: ArgueRequest) -> Result<Reply<Document>> 
     let literal = canon.ground_literal(&goal, &request.args);
     let query = json!({"kind": "argumentation", "literal": literal});
     let options = json!({"limits": {"maxArguments": request.limits.arguments()}});
-    let evaluation = loaded.evaluate((&request.case, &checked), local(predicate), query, options)?;
+    let evaluation = loaded.evaluate(&request.case, &checked, local(predicate), query, options)?;
     let debate = Debate::read(&evaluation.result["value"]["value"], predicate, canon);
 
     let words = Words::new(canon, request.language);

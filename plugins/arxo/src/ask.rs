@@ -29,7 +29,7 @@ pub fn law_ask(arxo: &Arxo, request: AskRequest) -> Result<Reply<Document>> {
     let question = request.query.check(canon)?;
     let checked = request.case.check(canon)?;
     let Asked { name, subject, query } = Asked::new(canon, &question, &request.query)?;
-    let evaluation = loaded.evaluate((&request.case, &checked), name, query, json!({}))?;
+    let evaluation = loaded.evaluate(&request.case, &checked, name, query, json!({}))?;
 
     let words = Words::new(canon, request.language);
     let truth = Truth::deserialize(&evaluation.result["truthStatus"]).ok();
@@ -40,6 +40,7 @@ pub fn law_ask(arxo: &Arxo, request: AskRequest) -> Result<Reply<Document>> {
     let status = evaluation.status().to_owned();
     let issues = evaluation.issues.iter().filter(|issue| issue.code != "CONTEXT_FIELD_DEFAULTED");
     let codes: BTreeSet<_> = issues.map(|issue| issue.code.clone()).collect();
+
     let goal = subject["predicate"].as_str();
     let unstated = goal.map(|goal| needs::unstated(canon, goal, &checked, &evaluation)).unwrap_or_default();
     let is_open = truth.map_or(value.as_ref().is_none_or(|value| *value == json!([])), |truth| truth == Truth::Neither);

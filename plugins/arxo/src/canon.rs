@@ -22,7 +22,7 @@ pub struct Canon {
     pub nodes: Vec<Node>,
     by_id: BTreeMap<String, usize>,
     pub relations: Vec<Relation>,
-    /// Those in which every relation that has a label has one.
+    /// The languages in which every labelled relation has a label.
     pub languages: Vec<Language>,
     /// By id and by name.
     relation_by_name: BTreeMap<String, usize>,
@@ -32,7 +32,7 @@ pub struct Canon {
     defeasible: BTreeSet<String>,
     /// The predicates whose facts the canon states itself, such as the rows of a tariff.
     asserted: BTreeSet<String>,
-    /// Those that its rules name.
+    /// The currencies and units that its rules name.
     pub currencies: BTreeSet<String>,
     pub units: BTreeSet<String>,
 }
@@ -142,7 +142,8 @@ impl Canon {
 
     /// A predicate, and all that its rules depend on.
     pub fn cone<'a>(&'a self, predicate: &'a str) -> BTreeSet<&'a str> {
-        let (mut reached, mut open) = (BTreeSet::new(), vec![predicate]);
+        let mut reached = BTreeSet::new();
+        let mut open = vec![predicate];
         while let Some(next) = open.pop() {
             if reached.insert(next) {
                 open.extend(self.read_by(next));
@@ -273,10 +274,9 @@ fn best(texts: &[Text], language: Language) -> Option<&Text> {
 /// Collects the texts of every member of this name.
 fn gather(name: &str, formula: &Value, found: &mut BTreeSet<String>) {
     found.extend(formula[name].as_str().map(str::to_owned));
-    let inner = formula
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(formula.as_object().into_iter().flat_map(|fields| fields.values()));
-    inner.for_each(|part| gather(name, part, found));
+    let items = formula.as_array().into_iter().flatten();
+    let members = formula.as_object().into_iter().flat_map(|fields| fields.values());
+    for part in items.chain(members) {
+        gather(name, part, found);
+    }
 }

@@ -51,10 +51,12 @@ impl Engine {
         struct Failed {
             error: Failure,
         }
+
         let length = payload.len() as i64;
         self.0.write(self.0.call("law_input", &[length]) as u32, payload.as_bytes());
         let written = self.0.call(entry, &handle.into_iter().chain([length]).collect::<Vec<_>>());
         let reply = self.0.read(self.0.call("law_output", &[]) as u32, written as usize);
+
         if reply.starts_with(b"{\"error\"") {
             let Failure { code, message } = serde_json::from_slice::<Failed>(&reply)?.error;
             let message = crate::views::issues::explain(&code, answerd_law_ask::Language::En).unwrap_or(message);

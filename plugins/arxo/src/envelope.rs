@@ -10,15 +10,17 @@ use crate::evaluation::Evaluation;
 use crate::package::Loaded;
 
 impl Loaded {
-    /// `name` ends the query's id.
+    /// Puts a query about a case to the engine. `name` ends the query's id.
     pub fn evaluate(
         &self,
-        (case, checked): (&Case, &Checked),
+        case: &Case,
+        checked: &Checked,
         name: &str,
         mut query: Value,
         options: Value,
     ) -> Result<Evaluation> {
         query["queryId"] = format!("{}#case/Case/query/{name}", self.canon.namespace).into();
+
         let mut assertions = Vec::new();
         for (index, (fact, ground)) in case.facts.iter().zip(&checked.facts).enumerate() {
             let origin =
@@ -32,6 +34,7 @@ impl Loaded {
             assertions.push(assertion);
         }
         assertions.sort_by(|a, b| a["id"].as_str().cmp(&b["id"].as_str()));
+
         let case = json!({"context": self.context(case, checked)?, "options": options, "assertions": Value::Array(assertions)});
         let calendar = self.calendar.as_ref().map(|text| format!(",\"calendar\":{text}")).unwrap_or_default();
         let version = json!(self.semantic_version);
@@ -58,6 +61,7 @@ impl Loaded {
                 context[field] = instant.to_string().into();
             }
         }
+
         if let Some(name) = &given.deadline_policy {
             let ids = || self.canon.of_kind("deadline_policy").map(|policy| &*policy.id);
             let unknown = || {
@@ -80,7 +84,7 @@ impl Canon {
         self.literal(ground.relation, ground.negated, ground.args.iter().map(Some), written)
     }
 
-    /// An open argument is the variable `v0`.
+    /// A statement in the engine's form. An open argument is the variable `v0`.
     pub fn literal<'a>(
         &self,
         relation: usize,
@@ -88,7 +92,8 @@ impl Canon {
         values: impl Iterator<Item = Option<&'a Typed>>,
         written: &[Argument],
     ) -> Value {
-        let (declaration, parameters) = (self.declaration(relation), &self.signature(relation).parameters);
+        let declaration = self.declaration(relation);
+        let parameters = &self.signature(relation).parameters;
         let argument = |(position, value): (usize, Option<&Typed>)| match value {
             Some(value) => self.argument(
                 &declaration.parameters[position].kind.name,
@@ -110,6 +115,7 @@ impl Canon {
                 |text| text.split_whitespace().next().unwrap_or_default().to_owned(),
             )
         };
+
         let mut argument = json!({"kind": "value", "type": {"name": type_name}});
         match (kind, value) {
             (Type::Entity(_), Typed::Text(id)) if id.contains(':') => return json!({"kind": "entity_ref", "id": id}),
@@ -121,9 +127,13 @@ impl Canon {
             }
             (Type::Decimal, _) => argument["value"] = digits().into(),
             (Type::Money(_), Typed::Amount(_, currency)) => {
-                (argument["value"], argument["currency"]) = (digits().into(), json!(currency))
+                argument["value"] = digits().into();
+                argument["currency"] = json!(currency);
             }
-            (_, Typed::Amount(_, unit)) => (argument["value"], argument["unit"]) = (digits().into(), json!(unit)),
+            (_, Typed::Amount(_, unit)) => {
+                argument["value"] = digits().into();
+                argument["unit"] = json!(unit);
+            }
             _ => argument["value"] = kind.write(value),
         }
         argument
@@ -134,7 +144,8 @@ impl Canon {
         if let Some(type_name) =
             term["type"]["name"].as_str().filter(|name| term["kind"] == "value" && name.starts_with(STANDARD))
         {
-            let (kind, unit) = (self.kind(type_name), term["currency"].as_str().or(term["unit"].as_str()));
+            let kind = self.kind(type_name);
+            let unit = term["currency"].as_str().or(term["unit"].as_str());
             let written = unit
                 .zip(term["value"].as_str())
                 .map_or_else(|| term["value"].clone(), |(unit, size)| format!("{size} {unit}").into());
@@ -142,13 +153,18 @@ impl Canon {
             *term = self.argument(type_name, &kind, &value, &written);
             return Ok(());
         }
+
         match term {
             Value::String(text) => *text = normalize(text).to_string(),
-            Value::Array(items) => (0..)
-                .zip(items)
-                .try_for_each(|(index, item)| self.check_term(item).map_err(|it| it.within(format!("[{index}]"))))?,
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.check_term(item).map_err(|it| it.within(format!("[{index}]")))?;
+                }
+            }
             Value::Object(fields) => {
-                fields.iter_mut().try_for_each(|(name, field)| self.check_term(field).map_err(|it| it.within(name)))?
+                for (name, field) in fields.iter_mut() {
+                    self.check_term(field).map_err(|it| it.within(name))?;
+                }
             }
             _ => {}
         }

@@ -56,12 +56,13 @@ impl Evaluation {
         let mut document = Document(serde_json::from_slice(bytes)?);
         document.0.remove("resultHash");
         let result = document.part::<Vec<Value>>("results")?.into_iter().next().unwrap_or_default();
-        let (issues, positions, graph) =
-            (document.part("issues")?, document.part("positions")?, document.part::<Graph>("proofGraph")?);
+        let issues = document.part("issues")?;
+        let positions = document.part("positions")?;
+        let graph = document.part::<Graph>("proofGraph")?;
         Ok(Self { document, result, issues, positions, nodes: graph.nodes })
     }
 
-    /// With no result, the code of the issue that stopped it.
+    /// The `evaluationStatus`. With no result, it is the code of the issue that stopped the engine.
     pub fn status(&self) -> &str {
         let fatal =
             || self.issues.iter().find(|issue| issue.severity == "fatal").map_or(RUNTIME_ERROR, |issue| &issue.code);
@@ -75,6 +76,7 @@ impl Evaluation {
         let roots = statuses.flat_map(|status| status["proof"].as_array()).flatten().chain([&self.result["proof"]]);
         let mut open: Vec<_> =
             roots.filter_map(Value::as_str).filter_map(|id| Some((*by_id.get(id)?, false))).collect();
+
         // The result names no premise for a conclusion that was defeated, though the defeat is what explains it.
         let asked = self.result["proof"]
             .as_str()
@@ -84,7 +86,9 @@ impl Evaluation {
         let defeats =
             self.nodes.iter().filter(|node| node.kind == "defeat" && parsed(&node.conclusion) == asked["literal"]);
         open.extend(defeats.map(|node| (node, false)));
-        let (mut seen, mut ordered) = (BTreeSet::new(), Vec::new());
+
+        let mut seen = BTreeSet::new();
+        let mut ordered = Vec::new();
         while let Some((node, is_ready)) = open.pop() {
             if is_ready {
                 ordered.push(node);

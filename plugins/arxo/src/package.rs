@@ -85,11 +85,13 @@ impl Package for Arxo {
             Engine::open(module)?;
             return Ok(Load::Ready(engine_info(files)?, Self(None)));
         }
+
         let Some(meta_file) = named(files, META) else { return Ok(Load::NotMine) };
         let Ok(meta) = serde_json::from_str::<Meta>(&meta_file.text()?) else { return Ok(Load::NotMine) };
         let folder = meta_file.path.strip_suffix(META).unwrap_or_default();
         let read = |path: &str, hash: Option<&String>| read_checked(files, &format!("{folder}{path}"), hash);
         let root = read(&meta.clir, Some(&meta.content_hash))?;
+
         let mut info = PackageInfo {
             name: meta.name.clone(),
             version: meta.version.clone(),
@@ -110,23 +112,15 @@ impl Package for Arxo {
                 meta.import_hashes.get(&key),
             )
         })?;
-        let (engine, canon) = (
-            Engine::open(module)?,
-            Canon::new(format!("{}@{}", meta.name, meta.version), meta.namespace.clone(), nodes),
-        );
+
+        let engine = Engine::open(module)?;
+        let canon = Canon::new(format!("{}@{}", meta.name, meta.version), meta.namespace.clone(), nodes);
         let calendar =
             meta.calendar.as_ref().map(|path| Ok::<_, Refusal>(to_raw_value(&read(path, None)?)?)).transpose()?;
         describe(&mut info, &canon);
-        Ok(Load::Ready(
-            info,
-            Self(Some(Loaded {
-                handle: engine.load(&world)?,
-                engine,
-                canon,
-                semantic_version: program.semantic_version,
-                calendar,
-            })),
-        ))
+        let handle = engine.load(&world)?;
+        let loaded = Loaded { canon, engine, handle, semantic_version: program.semantic_version, calendar };
+        Ok(Load::Ready(info, Self(Some(loaded))))
     }
 
     fn forms(&self, wanted: &Wanted) -> Vec<Form> {
@@ -134,9 +128,13 @@ impl Package for Arxo {
     }
 }
 
-/// The world is the root and then its direct imports, in order. The first owner of an id keeps it.
+/// Joins the root and then its direct imports into one program for the engine, and gives its nodes too. Of several
+/// nodes with one id, the first is kept.
 fn link(root: &str, program: &Program, read: impl Fn(&Identity) -> Result<String>) -> Result<(String, Vec<Node>)> {
-    let (mut ids, mut nodes, mut raw, mut features) = (HashSet::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut ids = HashSet::new();
+    let mut nodes = Vec::new();
+    let mut raw = Vec::new();
+    let mut features = Vec::new();
     let mut add = |part: &Program, nodes: &mut Vec<Node>| -> Result<()> {
         for written in &part.nodes {
             let node: Node = serde_json::from_str(written.get())?;
@@ -148,6 +146,7 @@ fn link(root: &str, program: &Program, read: impl Fn(&Identity) -> Result<String
         features.extend(part.features.iter().filter(|it| !features.contains(*it)).cloned().collect::<Vec<_>>());
         Ok(())
     };
+
     add(program, &mut nodes)?;
     let is_inside = |import: &Import| nodes.iter().any(|node| node.package == import.package.namespace);
     if !program.imports.iter().all(is_inside) {
@@ -155,7 +154,9 @@ fn link(root: &str, program: &Program, read: impl Fn(&Identity) -> Result<String
             add(&serde_json::from_str(&read(&import.package)?)?, &mut nodes)?;
         }
     }
-    let (raw, features) = (to_raw_value(&raw)?, to_raw_value(&features)?);
+
+    let raw = to_raw_value(&raw)?;
+    let features = to_raw_value(&features)?;
     let mut world: BTreeMap<&str, &RawValue> = serde_json::from_str(root)?;
     world.extend([("nodes", &*raw), ("features", &*features)]);
     Ok((serde_json::to_string(&world)?, nodes))
@@ -192,6 +193,7 @@ fn describe(info: &mut PackageInfo, canon: &Canon) {
     info.title = works.map(|work| work.label(Language::En)).collect::<Vec<_>>().join("; ");
     info.description =
         "An Arxo canon, evaluated by its makers' engine. It is a model of the law, not legal advice.".to_owned();
+
     let concluded: HashSet<_> = canon.of_kind("rule").filter_map(Node::concludes).collect();
     let relations = canon.relations.iter().map(|it| {
         let node = &canon.nodes[it.node];

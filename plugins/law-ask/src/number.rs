@@ -66,8 +66,11 @@ impl Number {
     pub fn round(self, places: u32, mode: Rounding) -> Option<Self> {
         let scale = 10i128.checked_pow(places)?;
         let scaled = self.times(Self(scale.into()))?.0;
-        let (numerator, denominator) = (*scaled.numer(), *scaled.denom());
-        let (whole, twice_rest) = (numerator / denominator, (numerator % denominator).abs() * 2);
+        let numerator = *scaled.numer();
+        let denominator = *scaled.denom();
+        let whole = numerator / denominator;
+        let twice_rest = (numerator % denominator).abs() * 2;
+
         let away = twice_rest != 0
             && match mode {
                 Rounding::HalfUp => twice_rest >= denominator,
@@ -87,8 +90,10 @@ impl Number {
 
     /// Its decimal digits, with at least `places` after the point. `None` when they never end.
     pub fn decimal(self, places: usize) -> Option<String> {
-        let (size, denominator) = (self.0.numer().abs(), *self.0.denom());
-        let (mut rest, mut fraction) = (size % denominator, String::new());
+        let size = self.0.numer().abs();
+        let denominator = *self.0.denom();
+        let mut rest = size % denominator;
+        let mut fraction = String::new();
         while rest != 0 || fraction.len() < places {
             if fraction.len() == DIGITS {
                 return None;
@@ -96,7 +101,9 @@ impl Number {
             fraction.push(char::from(b'0' + (rest * 10 / denominator) as u8));
             rest = rest * 10 % denominator;
         }
-        let (sign, point) = (if self.0.is_negative() { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });
+
+        let sign = if self.0.is_negative() { "-" } else { "" };
+        let point = if fraction.is_empty() { "" } else { "." };
         Some(format!("{sign}{}{point}{fraction}", size / denominator))
     }
 

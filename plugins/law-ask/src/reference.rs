@@ -124,7 +124,8 @@ impl RulesRequest {
 impl Page {
     /// Only the rows of this page are built.
     pub fn of<T, R>(self, all: Vec<T>, row: impl FnMut(T) -> R) -> Listing<R> {
-        let (total, offset) = (all.len(), self.offset.unwrap_or(0) as usize);
+        let total = all.len();
+        let offset = self.offset.unwrap_or(0) as usize;
         let rows: Vec<_> = all.into_iter().skip(offset).take(self.limit.unwrap_or(20) as usize).map(row).collect();
         let next_offset = Some(offset + rows.len()).filter(|&next| next < total);
         Listing { rows, total, truncated: next_offset.is_some(), next_offset }

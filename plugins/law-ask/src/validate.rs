@@ -66,9 +66,11 @@ impl Case {
         if zone != "UTC" {
             check_zone(zone)?;
         }
+
         let day = |text: &Option<String>, path| text.as_deref().map(|text| read_day(text, zone, path)).transpose();
         day(&context.knowledge_time, "context.knowledgeTime")?;
         let decision_day = day(&context.decision_time, "context.decisionTime")?.unwrap_or(legal_time);
+
         self.check_evidence()?;
         Ok(Checked { legal_time, decision_day, facts: check_facts(vocabulary, &self.facts, "facts")? })
     }
@@ -103,6 +105,7 @@ impl Query {
         if let Some((field, ..)) = fields.iter().find(|(_, given, read)| *given && !read) {
             return Err(Refusal::new(format!("the kind {kind} takes no {field}; remove it or set kind")).at(*field));
         }
+
         let missing = |field: &str| Refusal::new(format!("the kind {kind} needs {field}")).at(field);
         let predicate = || self.predicate.as_deref().ok_or_else(|| missing("predicate"));
         let args = self.args.as_deref().unwrap_or_default();
@@ -135,7 +138,7 @@ pub fn check_facts(vocabulary: &impl Vocabulary, facts: &[Fact], path: &str) -> 
     Ok(facts)
 }
 
-/// Facts are a set, so a repeated one would be added up only once.
+/// Refuses a repeated fact that a total reads. Facts are a set, so it would be added up only once.
 fn check_repeats(vocabulary: &impl Vocabulary, facts: &[Ground], path: &str) -> Result<()> {
     let mut seen = HashMap::new();
     for (index, fact) in facts.iter().enumerate() {

@@ -63,11 +63,13 @@ impl Type {
         let number = || integer().or_else(|| Number::parse(text.as_ref()?));
         let amount = |fits: &dyn Fn(Number, &str) -> bool| {
             let (size, unit) = text.as_ref()?.split_once(char::is_whitespace)?;
-            let (size, unit) = (Number::parse(size)?, unit.trim_start());
+            let size = Number::parse(size)?;
+            let unit = unit.trim_start();
             fits(size, unit).then(|| Value::Amount(size, unit.into()))
         };
         // "1.000" is a thousand to half of Europe, so a whole number has no point at all.
         let whole = || number().filter(|_| !text.as_ref().is_some_and(|text| text.contains('.')))?.integer();
+
         let value = match self {
             Self::Boolean => {
                 json.as_bool().or_else(|| text.as_ref()?.to_ascii_lowercase().parse().ok()).map(Value::Boolean)
@@ -92,6 +94,7 @@ impl Type {
             }
             Self::Choice(choice) => text.clone().filter(|text| choice.options.contains(text)).map(Value::Text),
         };
+
         value.ok_or_else(|| {
             let shown: String = json.to_string().chars().take(80).collect();
             let refusal = Refusal::fact(format!("{shown} is not {}", self.expected()));
@@ -116,6 +119,7 @@ impl Type {
         if !is_suspect {
             return Ok(());
         }
+
         let fraction = if digits.ends_with('0') {
             digits.trim_end_matches('0').trim_end_matches('.')
         } else {
@@ -182,7 +186,7 @@ impl Type {
     }
 }
 
-/// As `1.500` does.
+/// Whether the point could be one that groups thousands, as in `1.500`.
 fn looks_grouped(digits: &str) -> bool {
     let Some((whole, fraction)) = digits.trim_start_matches('-').split_once('.') else { return false };
     let are_digits = whole.bytes().chain(fraction.bytes()).all(|digit| digit.is_ascii_digit());

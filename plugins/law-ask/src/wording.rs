@@ -197,7 +197,7 @@ impl Language {
     }
 
     /// What the asker stated in a question without facts.
-    pub fn no_facts(self) -> Step {
+    fn no_facts(self) -> Step {
         Step::new(say!(self, "No fact is stated", "Факты не указаны", "Es ist keine Tatsache angegeben"))
     }
 

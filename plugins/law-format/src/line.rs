@@ -5,7 +5,7 @@ use crate::UnclosedText;
 /// These stand between two spaces. `-` and `/` are left as they are, since dates and names hold them too.
 const OPERATORS: [&str; 12] = ["->", "<=", ">=", "!=", "=", "<", ">", "≤", "≥", "≠", "+", "*"];
 
-/// One that is not blank.
+/// A line that is not blank.
 #[derive(Default)]
 pub struct Line {
     pub code: String,
@@ -75,7 +75,7 @@ impl Reader {
         line
     }
 
-    /// This and the next add the start of `rest` to the line, and give how many bytes that was.
+    /// Adds the start of `rest`, which is inside a text, to the line. Gives how many bytes that was.
     fn in_text(&mut self, rest: &str, line: &mut Line) -> usize {
         let length = rest.chars().take(if rest.starts_with('\\') { 2 } else { 1 }).map(char::len_utf8).sum();
         match &rest[..length] {
@@ -90,6 +90,7 @@ impl Reader {
         length
     }
 
+    /// Adds the start of `rest`, which is outside any text, to the line. Gives how many bytes that was.
     fn in_code(&mut self, rest: &str, number: usize, line: &mut Line) -> usize {
         if let Some(operator) = OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) {
             if !line.code.ends_with('(') {

@@ -51,7 +51,7 @@ pub fn coverage(law: &Law) -> Review {
     Review { producer: "law_query".to_owned(), request }
 }
 
-/// This and the next two complete the request, and give the answer that is expected.
+/// Completes the request about a statement, and gives the answer that is expected.
 fn statement(law: &Law, goal: &Ground, expected: Expected, request: &mut Json) -> Json {
     let signature = &law.relations[goal.relation].signature;
     request["predicate"] = json!(signature.name);
@@ -64,6 +64,7 @@ fn statement(law: &Law, goal: &Ground, expected: Expected, request: &mut Json) -
     json!({"truthStatus": truth})
 }
 
+/// Completes the request about a duty, and gives the answer that is expected.
 fn duty(law: &Law, name: &str, parties: &[Value], expected: Expected, request: &mut Json) -> Json {
     let duty = law.duties.iter().find(|duty| &*duty.about.name == name).expect("the checker found it");
     request["duty"] = name.into();
@@ -76,6 +77,7 @@ fn duty(law: &Law, name: &str, parties: &[Value], expected: Expected, request: &
     json!({"overall": status})
 }
 
+/// Completes the request about a procedure, and gives the answer that is expected.
 fn history(law: &Law, history: &History, expected: &InHistory, request: &mut Json) -> Json {
     let procedure = &law.procedures[history.procedure];
     request["procedure"] = json!(procedure.about.name);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use answerd_law_ask::Language;
 use answerd_law_ask::reference::Relation;
 use answerd_plugin::abi::PackageInfo;
+use answerd_plugin::form::{Form, Wanted};
 use answerd_plugin::{Files, Load, Package, Refusal, Result};
 use serde_json::{Value, json};
 
@@ -13,7 +14,6 @@ use crate::model::Law;
 use crate::syntax::{At, Declaration, Header, Import, Parsed};
 use crate::words::Words;
 use crate::{examples, forms};
-use answerd_plugin::form::{Form, Wanted};
 
 /// The files that have been read.
 #[derive(Default)]

@@ -33,7 +33,8 @@ pub fn has_default_day(question: &Question, case: &Case) -> bool {
     matches!(question, Question::Positions) && decision_time.is_none()
 }
 
-/// A policy that was made for months does, and so ends a period of days one day early.
+/// Whether the chosen policy counts the day on which a period starts. One that was made for months does, and so ends
+/// a period of days one day early.
 fn counts_first_day(case: &Case, canon: &Canon) -> bool {
     let Some(name) = case.context.as_ref().and_then(|context| context.deadline_policy.as_ref()) else { return false };
     let policy = canon.of_kind("deadline_policy").find(|policy| policy.id == *name || local(&policy.id) == name);

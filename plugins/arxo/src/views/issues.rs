@@ -65,7 +65,7 @@ fn reported(evaluation: &Evaluation) -> impl Iterator<Item = &Issue> {
     issues.filter(|issue| !matches!(&*issue.code, "CONTEXT_FIELD_DEFAULTED" | "EDITION_NOT_APPLICABLE"))
 }
 
-/// An edition that a later one has replaced is no news. A work with no edition in force is.
+/// Adds a notice for each work that has no edition in force. An edition that a later one has replaced gets none.
 fn editions(mut view: View, evaluation: &Evaluation, words: Words, case: &Checked) -> View {
     let Words { canon, language, .. } = words;
     let closed = evaluation.issues.iter().filter(|issue| issue.code == "EDITION_NOT_APPLICABLE");
@@ -73,6 +73,7 @@ fn editions(mut view: View, evaluation: &Evaluation, words: Words, case: &Checke
     let works: BTreeSet<_> = closed.iter().filter_map(|edition| Some(&*canon.node(edition)?.work)).collect();
     let is_silent =
         |work: &&str| canon.of_kind("source_edition").filter(|it| it.work == *work).all(|it| closed.contains(&*it.id));
+
     for work in works.into_iter().filter(is_silent) {
         let date = case.legal_time;
         let title = words.label(work);

@@ -87,7 +87,7 @@ impl<P: Phrasebook> CaseForm<'_, P> {
         Asked { field: Field { label, help: self.book.help(relation), when_needed: true, ..field }, item, open }
     }
 
-    /// Gives whether the field could take the fact.
+    /// Makes a stated fact the value of the field, or one of its rows. Gives whether the field could take it.
     fn preset(&self, Asked { field, open, .. }: &mut Asked, fact: &Ground) -> bool {
         let parameters = &self.book.vocabulary().signature(fact.relation).parameters;
         let parties = self.parties_of(parameters);

@@ -6,7 +6,7 @@ use super::Phrasebook;
 use crate::wording::{capitalize, spaced};
 use crate::{Language, PERCENT, PERIOD_UNITS, Parameter, Type, Value, say};
 
-/// A required one, with the parameter's range.
+/// A required field for a parameter, with its range.
 pub fn of(book: &impl Phrasebook, id: String, parameter: &Parameter) -> Field {
     let kind = match parameter.kind {
         Type::Boolean => Kind::Boolean,

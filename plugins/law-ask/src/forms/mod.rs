@@ -187,12 +187,12 @@ pub fn role(book: &impl Phrasebook, parameter: &Parameter) -> String {
 }
 
 /// The position of the value that a question about this relation asks for.
-pub fn open_position(book: &impl Phrasebook, relation: usize) -> Option<usize> {
+fn open_position(book: &impl Phrasebook, relation: usize) -> Option<usize> {
     let arity = book.vocabulary().signature(relation).parameters.len();
     (book.key(relation) < arity).then(|| arity - 1)
 }
 
-/// Only the first parameter of each type of entity is a party.
+/// The type of the party at this position, if it is one. Only the first parameter of each type of entity is.
 fn party_type(parameters: &[Parameter], position: usize) -> Option<&Rc<str>> {
     let kind = &parameters[position].kind;
     let Type::Entity(name) = kind else { return None };

@@ -28,6 +28,7 @@ pub fn check_overrides(law: &Law, rule: &Rule) -> Result<()> {
             }
         }
     }
+
     // A circle closes on the day when its last rule comes into force.
     let mut starts = rule.about.spans.iter().map(|span| span.from.unwrap_or(Date::MIN));
     if starts.any(|date| law.outranks(rule, rule, date)) {
@@ -39,16 +40,21 @@ pub fn check_overrides(law: &Law, rule: &Rule) -> Result<()> {
 /// Groups relations into strata, and refuses recursion that could withdraw what it has already used.
 pub fn stratify(law: &mut Law, mistakes: &mut Mistakes) {
     let mut graph = DiGraph::<(), ()>::new();
-    law.relations.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in &law.relations {
+        graph.add_node(());
+    }
     for (index, rule) in law.rules.iter().enumerate() {
         law.relations[rule.conclusion.relation].rules.push(index);
         for read in rule.reads() {
             graph.add_edge(NodeIndex::new(rule.conclusion.relation), NodeIndex::new(read.relation), ());
         }
     }
+
     for (stratum, mut nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
         nodes.sort_unstable();
-        nodes.iter().for_each(|node| law.relations[node.index()].stratum = stratum);
+        for node in &nodes {
+            law.relations[node.index()].stratum = stratum;
+        }
         let needs: BTreeSet<_> =
             nodes.iter().flat_map(|&node| graph.neighbors(node)).map(|it| law.relations[it.index()].stratum).collect();
         law.strata.push(Stratum {
@@ -56,6 +62,7 @@ pub fn stratify(law: &mut Law, mistakes: &mut Mistakes) {
             needs: needs.into_iter().collect(),
         });
     }
+
     for index in 0..law.rules.len() {
         let is_recursive = mistakes.keep(check_recursion(law, &law.rules[index]));
         law.rules[index].is_recursive = is_recursive.unwrap_or_default();
@@ -63,7 +70,8 @@ pub fn stratify(law: &mut Law, mistakes: &mut Mistakes) {
     weigh(law);
 }
 
-/// Goes from conclusions down to facts, so that each relation's weight is complete before it is passed on.
+/// Gives each relation its weight. It goes from conclusions down to facts, so that a weight is complete before it is
+/// passed on.
 fn weigh(law: &mut Law) {
     for reader in law.strata.iter().rev().flat_map(|stratum| &stratum.relations) {
         let Relation { rules, weight, stratum, .. } = &law.relations[*reader];
@@ -109,6 +117,7 @@ fn check_recursion(law: &Law, rule: &Rule) -> Result<bool> {
             law.strata[concluded.stratum].relations.iter().map(|&it| &*law.relations[it].signature.name).collect();
         Err(rule.about.at.error(format!("{problem}. The relations in the cycle: {}", circle.join(", "))))
     };
+
     if rule.reads().into_iter().filter(|read| is_own(read.relation)).count() > plain {
         return refuse("a cycle through negation: this rule's conclusion feeds its own `not`, `unless` or aggregate");
     }

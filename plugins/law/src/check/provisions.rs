@@ -40,27 +40,26 @@ pub fn duty(law: &Law, duty: &syntax::Duty) -> Result<Duty> {
     let conditions = scope.conditions(&duty.conditions)?;
     let parties = duty.parties.iter().map(|party| Ok(scope.read(party)?.0)).collect::<Result<_>>()?;
     let breaches = exceptions(&mut scope, &duty.breaches)?;
+
     let mut window = None;
     if let Some(written) = &duty.window {
         let mut end =
             |end: &Option<syntax::Expression>| end.as_ref().map(|end| scope.term_of(end, &Type::Date)).transpose();
-        let (from, until) = (end(&written.from)?, end(&written.until)?);
+        let from = end(&written.from)?;
+        let until = end(&written.until)?;
         if duty.requires.negated || scope.read(&written.day).is_ok() {
-            return Err(written
-                .day
-                .at
-                .error("`on` takes a new name for the day of an act that `requires` states without `not`"));
+            let message = "`on` takes a new name for the day of an act that `requires` states without `not`";
+            return Err(written.day.at.error(message));
         }
         window = Some(Window { day: scope.bind(&written.day, Type::Date), from, until });
     }
+
     let requires = scope.literal(&duty.requires, false)?;
     if let Some((window, written)) = window.as_ref().zip(duty.window.as_ref())
         && !requires.args.iter().any(|argument| matches!(argument, Term::Variable(slot) if *slot == window.day))
     {
-        return Err(written
-            .day
-            .at
-            .error(format!("`{}` must be an argument of what the duty requires", written.day.text)));
+        let message = format!("`{}` must be an argument of what the duty requires", written.day.text);
+        return Err(written.day.at.error(message));
     }
     Ok(Duty { about: finish(scope, &duty.about)?, parties, conditions, requires, window, breaches })
 }
@@ -77,9 +76,11 @@ pub fn procedure(law: &Law, procedure: &syntax::Procedure) -> Result<Procedure> 
             events.push(name.text.clone());
         }
     }
+
     let dates = events.iter().map(|event| Parameter::new(event.clone(), Type::Date));
     let given: Vec<_> = signature.parameters.iter().cloned().chain(dates).collect();
     let whole = finish(Scope::new(law, given.clone()), &procedure.about)?;
+
     let step = |step: &syntax::Transition| {
         let mut scope = Scope::new(law, given.clone());
         let conditions = scope.conditions(&step.conditions)?;
@@ -92,6 +93,7 @@ pub fn procedure(law: &Law, procedure: &syntax::Procedure) -> Result<Procedure> 
         }
         Ok(Transition { about, event, from, to, conditions })
     };
+
     let deadline = |deadline: &syntax::StepDeadline| {
         let mut scope = Scope::new(law, given.clone());
         let conditions = scope.conditions(&deadline.conditions)?;
@@ -105,6 +107,7 @@ pub fn procedure(law: &Law, procedure: &syntax::Procedure) -> Result<Procedure> 
         }
         Ok(StepDeadline { about, conditions, exceptions, event, until })
     };
+
     let steps = procedure.steps.iter().map(step).collect::<Result<_>>()?;
     let deadlines = procedure.deadlines.iter().map(deadline).collect::<Result<_>>()?;
     Ok(Procedure { about: whole, signature, states, events, steps, deadlines })

@@ -93,7 +93,8 @@ impl<'a> Scope<'a> {
 
     /// With `binds`, a new name among the arguments is bound by the literal.
     pub fn literal(&mut self, literal: &syntax::Literal, binds: bool) -> Result<Literal> {
-        let (law, name) = (self.law, &literal.name);
+        let law = self.law;
+        let name = &literal.name;
         let relation = law.find(&name.text).ok_or_else(|| name.unknown("relation", law.names()))?;
         let signature = law.signature(relation);
         if literal.args.len() != signature.parameters.len() {
@@ -103,6 +104,7 @@ impl<'a> Scope<'a> {
                 literal.args.len()
             )));
         }
+
         // `not` of a single-valued or closed relation holds for endlessly many values, so it can only test one. With
         // `_name`, that of a closed one says that there is none at all.
         let relation_is = &law.relations[relation];
@@ -224,7 +226,8 @@ impl<'a> Scope<'a> {
     }
 
     fn comparison(&mut self, left: &Expression, comparison: Comparison, right: &Expression) -> Result<Condition> {
-        let ((a, a_kind), (b, b_kind)) = (self.term(left)?, self.term(right)?);
+        let (a, a_kind) = self.term(left)?;
+        let (b, b_kind) = self.term(right)?;
         let names_entity =
             |kind: &Type, other: &Expression| matches!((kind, &other.form), (Type::Entity(_), Form::Text(_)));
         if common(&a_kind, &b_kind).is_none() && !names_entity(&a_kind, right) && !names_entity(&b_kind, left) {
@@ -269,6 +272,7 @@ impl<'a> Scope<'a> {
         if !(is_numeric(&kind) || (fold != Fold::Sum && is_ordered(&kind))) {
             return Err(name.at.error(format!("type error: there is no {} of {kind}", name.text)));
         }
+
         let mut inputs: Vec<_> = self.reads[earlier_reads..].iter().copied().filter(|&slot| slot < outer).collect();
         inputs.sort_unstable();
         inputs.dedup();

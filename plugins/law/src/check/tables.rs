@@ -17,7 +17,11 @@ pub fn expand(law: &mut Law, declarations: &mut Vec<Declaration>, mistakes: &mut
         match mistakes.keep_named(&table.about.name, rules_of(law, table)) {
             Some(rows) => rules.extend(rows),
             // So that reading it is no second mistake.
-            None => law.find(&table.relation.text).into_iter().for_each(|index| law.relations[index].is_table = true),
+            None => {
+                if let Some(index) = law.find(&table.relation.text) {
+                    law.relations[index].is_table = true;
+                }
+            }
         }
     }
     declarations.retain(|declaration| !matches!(declaration, Declaration::Table(_)));
@@ -54,7 +58,9 @@ fn rules_of(law: &Law, table: &Table) -> Result<Vec<Rule>> {
         for (position, row) in rows.iter().enumerate() {
             let until = rows.get(position + 1).and_then(|next| next.from.yesterday().ok());
             let span = table.about.span.clip(Span { from: Some(row.from), until });
-            rules.extend((!span.is_empty()).then(|| rule(table, &key, row, span)));
+            if !span.is_empty() {
+                rules.push(rule(table, &key, row, span));
+            }
         }
     }
     Ok(rules)

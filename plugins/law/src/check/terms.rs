@@ -67,7 +67,8 @@ impl Scope<'_> {
                 .error(format!("give this aggregate a name of its own first, as in `total = {}(…)`", name.text))),
             Form::If(tests, then, otherwise) => self.choice(tests, then, otherwise),
             Form::Binary(left, operator, right) => {
-                let ((left, a), (right, b)) = (self.term(left)?, self.term(right)?);
+                let (left, a) = self.term(left)?;
+                let (right, b) = self.term(right)?;
                 let kind = arithmetic(&a, *operator, &b).ok_or_else(|| {
                     let hint = if a == Type::Date {
                         format!("; a date takes a period in {}", PERIOD_UNITS.join(", "))
@@ -116,6 +117,7 @@ impl Scope<'_> {
         let function = one_of("function", name, &FUNCTIONS)?;
         let (terms, kinds): (Vec<_>, Vec<_>) =
             args.iter().map(|argument| self.term(argument)).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+
         let kind = match (function, &kinds[..]) {
             (Function::Min | Function::Max, [a, b]) => common(a, b).filter(is_ordered),
             (Function::Abs, [a]) => Some(a.clone()).filter(is_numeric),
@@ -131,6 +133,7 @@ impl Scope<'_> {
             (Function::IsBusinessDay, [Date]) => Some(Boolean),
             _ => None,
         };
+
         let shown = || kinds.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
         let kind =
             kind.ok_or_else(|| name.at.error(format!("type error: there is no function {}({})", name.text, shown())))?;

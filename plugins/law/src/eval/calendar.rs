@@ -156,7 +156,9 @@ pub fn date(year: i64, month: i64, day: i64) -> Option<Date> {
 
 /// Easter Sunday of the Western churches, by the anonymous Gregorian algorithm.
 pub fn easter(year: i64) -> Option<Date> {
-    let (cycle, century, rest) = (year % 19, year / 100, year % 100);
+    let cycle = year % 19;
+    let century = year / 100;
+    let rest = year % 100;
     let moon = (19 * cycle + century - century / 4 - (century - (century + 8) / 25 + 1) / 3 + 15) % 30;
     let sunday = (32 + 2 * (century % 4) + 2 * (rest / 4) - moon - rest % 4) % 7;
     let days = moon + sunday - 7 * ((cycle + 11 * moon + 22 * sunday) / 451) + 114;

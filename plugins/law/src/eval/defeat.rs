@@ -3,7 +3,7 @@
 use super::{Atom, AtomId, Evaluation, Flow, Support, SupportId};
 
 impl Evaluation<'_> {
-    /// For atoms with one key: a statement and its negation, or two values of a single-valued relation.
+    /// Whether two atoms with one key are a statement and its negation, or two values of a single-valued relation.
     pub fn contradict(&self, a: AtomId, b: AtomId) -> bool {
         let (a, b) = (&self.atoms[a].statement, &self.atoms[b].statement);
         if a.args == b.args { a.negated != b.negated } else { !a.negated && !b.negated }
@@ -54,6 +54,8 @@ impl Evaluation<'_> {
         Ok(())
     }
 
+    /// Notes for each support of these rivals the stronger one that beats it.
+    ///
     /// A stronger support that is in doubt defeats too, but only an undefeated one rules the weaker out. Strength is
     /// transitive, so counting the stronger ones sorts strongest first.
     fn find_beaten(&mut self, rivals: &[AtomId]) -> Flow<()> {

@@ -46,7 +46,8 @@ impl<'a> Evaluation<'a> {
         Ok(positions)
     }
 
-    /// A duty that a disputed fact would raise is listed too. Leaving it out would read as compliance.
+    /// The instances of a duty. One that a disputed fact would raise is listed too, since leaving it out would read as
+    /// compliance.
     fn raise(&self, duty: &'a Duty) -> Flow<Vec<Position<'a>>> {
         let mut raised = BTreeMap::<_, Position>::new();
         let mut start = Frame::new(&duty.about);

@@ -31,7 +31,9 @@ impl<'a> Frame<'a> {
     /// Starts with the first slots bound.
     pub fn given(about: &'a Provision, values: impl IntoIterator<Item = Option<Value>>) -> Self {
         let mut frame = Self::new(about);
-        frame.bindings.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+        for (slot, value) in frame.bindings.iter_mut().zip(values) {
+            *slot = value;
+        }
         frame
     }
 

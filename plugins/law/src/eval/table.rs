@@ -45,6 +45,7 @@ impl Evaluation<'_> {
         if mask == 0 || usable.len() < SMALL {
             return usable.clone();
         }
+
         let mut indexes = table.indexes.borrow_mut();
         let index = indexes.entry((negated, mask)).or_default();
         for &atom in &usable[index.length..] {
@@ -95,16 +96,21 @@ impl Evaluation<'_> {
             self.atoms[atom].supports.push(Support { sequence: self.supports, ..support });
             self.supports += 1;
         }
+
         if self.ordinary.is_none() {
             touched.sort_unstable();
             touched.dedup();
-            touched.into_iter().try_for_each(|atom| self.weigh(atom, &mut fresh))?;
+            for atom in touched {
+                self.weigh(atom, &mut fresh)?;
+            }
         }
-        fresh.iter().for_each(|&atom| self.make_usable(atom));
+        for &atom in &fresh {
+            self.make_usable(atom);
+        }
         Ok(fresh)
     }
 
-    /// Nothing in a stratum rests on its own negative atoms, so they wait until it is complete.
+    /// Lists the disputed atoms of a complete stratum, and makes its negative ones usable. Nothing in it rests on those.
     pub(super) fn close_stratum(&mut self, first_atom: AtomId) {
         for id in first_atom..self.atoms.len() {
             let atom = &self.atoms[id];

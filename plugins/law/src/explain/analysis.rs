@@ -50,7 +50,9 @@ impl<'a> Analysis<'a> {
 
     pub fn evidence(&self) -> Basis {
         let mut all = Basis::default();
-        self.checks.iter().for_each(|check| all.add(&check.evidence));
+        for check in &self.checks {
+            all.add(&check.evidence);
+        }
 
         // What fails on the facts as stated takes nothing for granted.
         if self.checks.iter().any(|it| it.standing == Standing::Unsatisfied && it.evidence.assumed.is_empty()) {

@@ -98,6 +98,7 @@ impl Missing<'_> {
             self.grounds.missing.insert(goal);
             return Ok(true);
         }
+
         self.visited.insert(goal.clone(), false);
         let mut open = false;
         for (index, rule) in evaluation.law.rules_for(goal.relation, evaluation.legal_time) {
@@ -119,6 +120,7 @@ impl Missing<'_> {
         if analysis.standing() != Standing::Undetermined {
             return Ok(false);
         }
+
         let before = (self.grounds.missing.clone(), self.visited.clone());
         self.evaluation.budget.spend(before.0.len() + before.1.len())?;
         for (condition, check) in

@@ -76,7 +76,8 @@ pub fn describe(evaluation: &Evaluation, words: Words, steps: &[SupportId]) -> V
     let position: FxHashMap<AtomId, usize> =
         steps.iter().enumerate().map(|(position, &(atom, _))| (atom, position)).collect();
     let describe = |&step: &SupportId| {
-        let (statement, support) = (&evaluation.atoms[step.0].statement, evaluation.support(step));
+        let statement = &evaluation.atoms[step.0].statement;
+        let support = evaluation.support(step);
         let rule = evaluation.rule_of(support);
         ProofStep {
             statement: words.statement(&statement.into(), statement.negated),

@@ -63,7 +63,7 @@ impl Provisos {
         self.unsaid.extend(facts.iter().cloned());
     }
 
-    /// Each once.
+    /// The conditions on the verdict, without repeats.
     pub fn in_words(&self, words: Words) -> Vec<String> {
         let language = words.language;
         let mut all = self.said.clone();

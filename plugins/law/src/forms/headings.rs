@@ -12,7 +12,7 @@ use crate::model::{Label, Law, Pattern, Provision};
 use crate::words::Words;
 
 impl<'a> Topic<'a> {
-    /// A name with a dash is that of no relation or procedure.
+    /// The id of its form. The fixed ones have a dash, so that no relation or procedure can have their name.
     pub(super) fn id(self, law: &'a Law) -> &'a str {
         match self {
             Self::Question(relation) => &law.relations[relation].signature.name,

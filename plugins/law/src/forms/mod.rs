@@ -44,10 +44,14 @@ pub fn ids(law: &Law) -> Vec<&str> {
 
 fn topics(law: &Law) -> Vec<Topic<'_>> {
     let mut topics: Vec<_> = (0..law.relations.len()).filter(|&it| law.is_question(it)).map(Topic::Question).collect();
-    topics.extend((!law.deadline_policies.is_empty()).then_some(Topic::Deadline));
+    if !law.deadline_policies.is_empty() {
+        topics.push(Topic::Deadline);
+    }
     let latest = law.procedures.chunk_by(|a, b| a.about.name == b.about.name).filter_map(<[_]>::last);
     topics.extend(latest.map(Topic::Procedure));
-    topics.extend((!law.duties.is_empty()).then_some(Topic::Duties));
+    if !law.duties.is_empty() {
+        topics.push(Topic::Duties);
+    }
     topics
 }
 
@@ -155,6 +159,7 @@ impl Builder<'_> {
         let events = Field { fields: vec![event, date], value, ..Field::new("the.events", label, Kind::Group) };
         self.form.request["events"] = json!([events.each(item)]);
         self.form.fields.push(events);
+
         if !self.form.request["context"]["decisionTime"].as_str().is_some_and(|time| time.contains('T')) {
             let help = say!(
                 language,

@@ -28,9 +28,8 @@ pub fn build(evaluation: &Evaluation, goal: &Ground, most: usize) -> Flow<(Vec<A
         let atom = &evaluation.atoms[id];
         open.extend(evaluation.rivals(atom.statement.relation, &atom.statement.args));
         for (index, support) in atom.supports.iter().enumerate() {
-            for (is_exception, premises) in
-                [(false, &support.premises)].into_iter().chain(support.exceptions.iter().map(|it| (true, it)))
-            {
+            let exceptions = support.exceptions.iter().map(|it| (true, it));
+            for (is_exception, premises) in [(false, &support.premises)].into_iter().chain(exceptions) {
                 let premises: Vec<AtomId> = premises.iter().flat_map(Premise::atoms).copied().collect();
                 open.extend(&premises);
                 recipes.push(((id, index), is_exception, premises));
@@ -60,6 +59,7 @@ pub fn build(evaluation: &Evaluation, goal: &Ground, most: usize) -> Flow<(Vec<A
                     .take(most + 1)
                     .collect();
             }
+
             for premises in
                 choices.into_iter().filter(|premises| seen.insert((*support, *is_exception, premises.clone())))
             {
@@ -88,7 +88,9 @@ pub fn attacks(evaluation: &Evaluation, arguments: &[Argument]) -> Vec<(usize, u
         let rivals = evaluation.rivals(statement.relation, &statement.args);
         for (from, attacker) in arguments.iter().enumerate() {
             if attacker.is_exception {
-                attacks.extend((attacker.support == target.support).then_some((from, to, true)));
+                if attacker.support == target.support {
+                    attacks.push((from, to, true));
+                }
             } else if rivals.contains(&attacker.support.0)
                 && evaluation.contradict(attacker.support.0, target.support.0)
             {

@@ -221,8 +221,8 @@ fn decide(
 ) -> Flow<Decided> {
     let law = evaluation.law;
     evaluation.derive([goal.relation])?;
-    let truth;
-    (truth, grounds.basis) = evaluation.truth(goal)?;
+    let (truth, basis) = evaluation.truth(goal)?;
+    grounds.basis = basis;
     grounds.cited.topics.insert(law.signature(goal.relation).name.clone());
     if truth == Truth::Neither {
         grounds.add_missing(evaluation, &goal.into())?;

@@ -118,10 +118,11 @@ fn thresholds(scene: &Scene, cone: &BTreeSet<usize>) -> Flow<BTreeSet<Value>> {
     let rules = cone.iter().flat_map(|&relation| scene.law.rules_for(relation, scene.date));
     let mut frames: Vec<_> = rules.map(|(_, rule)| (rule, Frame::new(&rule.about))).collect();
     for support in evaluation.atoms.iter().flat_map(|atom| &atom.supports) {
-        frames.extend(
-            evaluation.rule_of(support).map(|rule| (rule, Frame::given(&rule.about, support.bindings.clone()))),
-        );
+        if let Some(rule) = evaluation.rule_of(support) {
+            frames.push((rule, Frame::given(&rule.about, support.bindings.clone())));
+        }
     }
+
     for (rule, frame) in &frames {
         let all = rule.exceptions.iter().chain([&rule.conditions, &rule.deciders]).flat_map(|it| nested(it));
         let sides = all.flat_map(|it| {
@@ -129,6 +130,7 @@ fn thresholds(scene: &Scene, cone: &BTreeSet<usize>) -> Flow<BTreeSet<Value>> {
         });
         values.extend(sides.filter_map(|side| evaluation.value(side, frame).ok()?));
     }
+
     for position in evaluation.positions(|_| true).unwrap_or_default() {
         values.extend(position.window.iter().flat_map(|span| [span.from, span.until]).flatten().map(Value::Date));
     }

@@ -128,7 +128,7 @@ pub fn law_loophole(law: &Law, request: Request) -> Answered<Loopholes> {
 }
 
 impl Request {
-    /// Also checks that the search has changes to try.
+    /// The party whose facts may change, if one is named. Also checks that the search has changes to try.
     fn actor(&self, law: &Law, facts: &[Ground]) -> Result<Option<Value>> {
         if self.changes.is_empty() && law.relations.iter().all(|relation| relation.controller.is_none()) {
             let message = "the package marks no fact as `controlled_by` a party, so give the changes to try";
@@ -209,7 +209,9 @@ impl Scene<'_> {
     /// The outcome after a set of changes, and the rules that it rests on.
     fn observe(&self, edits: &[Edit], set: u32) -> Flow<(Outcome, BTreeSet<usize>)> {
         let mut facts = self.facts.to_vec();
-        members(set).for_each(|index| edits[index].apply(self.law, &mut facts));
+        for index in members(set) {
+            edits[index].apply(self.law, &mut facts);
+        }
         self.setting.budget.spend(facts.len())?;
 
         let mut evaluation = Evaluation::new(self.law, self.date, &facts, self.setting);
@@ -224,7 +226,7 @@ impl Outcome {
         matches!(self, Self::Truth(Truth::TrueOnly) | Self::Duty(DutyStatus::Violated | DutyStatus::Undetermined))
     }
 
-    /// A conflict is no escape.
+    /// Whether what bound `before` has fallen away. A conflict is no escape.
     fn escapes(&self, before: &Self) -> bool {
         match self {
             Self::Truth(truth) => matches!(truth, Truth::FalseOnly | Truth::Neither),

@@ -101,7 +101,9 @@ pub fn law_query(law: &Law, request: Request) -> Result<Reply<Rows>> {
     let mut rows = request.select.among(law);
     let mut filters = vec![Stage { filter: "all".to_owned(), rows: rows.len() }];
     for (filter, test) in request.filters.tests(law).map_err(|refusal| refusal.within("where"))? {
-        rows.iter_mut().for_each(|(_, entries)| entries.retain(&test));
+        for (_, entries) in &mut rows {
+            entries.retain(&test);
+        }
         rows.retain(|(_, entries)| !entries.is_empty());
         filters.push(Stage { filter, rows: rows.len() });
     }

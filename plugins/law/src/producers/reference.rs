@@ -75,6 +75,7 @@ fn contract(words: Words, goal: usize, date: Option<Date>) -> Contract {
         let reads = rules.filter(|rule| date.is_none_or(|date| rule.about.is_in_force(date))).flat_map(Rule::reads);
         open.extend(reads.map(|literal| literal.relation).filter(|&read| reached.insert(read)));
     }
+
     let inputs = reached
         .into_iter()
         .filter(|&it| law.relations[it].is_input() && (it != goal || law.relations[it].rules.is_empty()));

@@ -138,7 +138,8 @@ impl<'a> Screen<'a> {
         all.iter().rev().filter(|part| !all.iter().any(|whole| is_part_of(part, whole))).cloned().collect()
     }
 
-    /// A question whose evaluation stops is still one to ask, and asking it will tell why.
+    /// Runs `work`, and starts a fresh evaluation if it stops on an error. Such a question is still one to ask, and
+    /// asking it will tell why.
     fn guarded(&mut self, work: impl FnOnce(&mut Evaluation<'a>) -> Needs) -> Needs {
         match work(&mut self.evaluation) {
             Err(halt) if !halt.is_limit() => {

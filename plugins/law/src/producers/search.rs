@@ -69,6 +69,7 @@ pub fn law_search(law: &Law, request: Request) -> Result<Reply<Listing<Hit>>> {
             *score += weight * strength;
         }
     }
+
     let hits = all.into_iter().map(|entry| entry.hit);
     let mut scored: Vec<_> = scores.into_iter().zip(hits).filter(|(score, _)| *score > 0).collect();
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
@@ -96,6 +97,7 @@ fn index(words: Words) -> Vec<Indexed> {
                 .flat_map(|it| texts(&it.summary).chain(texts(&it.quote)).chain([("en", &*it.anchor)])),
         )
     };
+
     let mut all = Vec::new();
     for (index, relation) in law.relations.iter().enumerate() {
         let kind = if relation.is_input() { "fact" } else { "question" };
@@ -110,6 +112,7 @@ fn index(words: Words) -> Vec<Indexed> {
         }
         all.push(indexed);
     }
+
     for entry in law.entries().iter().filter(|entry| !matches!(entry.body, Body::Rule(_))) {
         let about = entry.about;
         let hit = Hit {

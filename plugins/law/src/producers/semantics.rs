@@ -28,6 +28,7 @@ impl Search<'_> {
                 self.explore(next)
             });
         }
+
         let set: Vec<_> = chosen.iter().map(|&choice| choice == Some(true)).collect();
         let is_admissible = (0..set.len()).all(|argument| !set[argument] || self.is_defended(argument, &chosen));
         if is_admissible && !self.found.iter().any(|larger| set.iter().zip(larger).all(|(own, other)| !own || *other)) {

@@ -68,6 +68,7 @@ impl Space {
             values.push(range.values(&kind).map_err(own)?);
             variables.push(Parameter::new(range.name.as_str(), kind));
         }
+
         let when =
             request.property.when.as_deref().map(|text| syntax::parse_conditions("property.when", text)).transpose()?;
         let when = Scope::new(law, variables.clone()).tests(&when.unwrap_or_default())?;
@@ -162,7 +163,8 @@ impl Range {
                 values.iter().map(|value| read(kind, value, "values")).collect::<Result<_>>()?
             }
             (None, Some(from), Some(to)) => {
-                let (from, to) = (read(kind, from, "from")?, read(kind, to, "to")?);
+                let from = read(kind, from, "from")?;
+                let to = read(kind, to, "to")?;
                 let step = self
                     .step
                     .as_ref()
@@ -178,6 +180,7 @@ impl Range {
                     (Value::Number(step) | Value::Amount(step, _), ..) if step > 0.into() => step,
                     _ => return Err(Refusal::new("the step must be above zero").at("step")),
                 };
+
                 let next = |value: &Value| match value {
                     Value::Number(size) => size.plus(step).map(Value::Number),
                     Value::Amount(size, unit) => Some(Value::Amount(size.plus(step)?, unit.clone())),
@@ -194,6 +197,7 @@ impl Range {
             }
             _ => return Err(Refusal::new("a range has either values, or from and to").at("values")),
         };
+
         match values.len() {
             0 => Err(Refusal::new("this range is empty").at("name")),
             length if length > MOST_CASES as usize => {

@@ -91,7 +91,9 @@ impl Subject {
                 let mut positions = evaluation.positions(|known| known == &**name)?;
                 positions.retain(|position| position.parties == *parties);
                 let mut basis = Basis::default();
-                positions.iter().for_each(|position| basis.add(&position.grounds));
+                for position in &positions {
+                    basis.add(&position.grounds);
+                }
                 let worst = positions.iter().map(|position| position.status).min();
                 (worst.map_or(Outcome::Absent(Absent::NotRaised), Outcome::Duty), basis)
             }

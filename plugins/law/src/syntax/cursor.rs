@@ -216,7 +216,8 @@ impl Cursor {
 
     /// It may run over several lines; each run of white space becomes one space. `\"` is a quotation mark.
     pub fn string(&mut self) -> Result<Name> {
-        let (at, mut text) = (self.at(), String::new());
+        let at = self.at();
+        let mut text = String::new();
         let mut letters =
             self.rest().strip_prefix('"').ok_or_else(|| self.expected("a text in \"quotes\""))?.char_indices();
         let length = loop {

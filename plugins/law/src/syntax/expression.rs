@@ -97,7 +97,9 @@ impl Cursor {
         operators: &[(&str, Operator)],
         operand: fn(&mut Self) -> Result<Expression>,
     ) -> Result<Expression> {
-        let (outer, earlier) = (self.depth, std::mem::replace(&mut self.deepest, self.depth));
+        let outer = self.depth;
+        let earlier = std::mem::replace(&mut self.deepest, outer);
+
         let mut left = operand(self)?;
         loop {
             let at = self.at();
@@ -107,7 +109,9 @@ impl Cursor {
             self.descend()?;
             left = Expression { at, form: Form::Binary(Box::new(left), operator, Box::new(operand(self)?)) };
         }
-        (self.depth, self.deepest) = (outer, self.deepest.max(earlier));
+
+        self.depth = outer;
+        self.deepest = self.deepest.max(earlier);
         Ok(left)
     }
 

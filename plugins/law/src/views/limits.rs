@@ -54,7 +54,7 @@ impl Draft<'_> {
         }
     }
 
-    /// Gives whether the text is not known to be unchecked on `latest`.
+    /// Adds a condition and a notice if `latest` is after the day up to which the text was checked, and then gives false.
     fn add_unchecked(&mut self, latest: Option<Date>) -> bool {
         let language = self.words.language;
         let checked = self.words.law.checked_until(self.cited.anchors.iter().copied());
