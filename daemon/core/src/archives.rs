@@ -10,7 +10,7 @@ use flate2::bufread::GzDecoder;
 /// What a tar's headers, and the files that are passed over, may take beside its files.
 const TAR_OVERHEAD: u64 = 64 << 20;
 
-/// `None` unless it is a zip, a tar or a gzipped tar. A workbook is one file, though it is a zip.
+/// Unpacks a zip, a tar or a gzipped tar. `None` for anything else, and for a workbook, which counts as one file.
 pub fn unpack(bytes: &[u8], limit: u64) -> Option<Result<Archive, ArchiveError>> {
     if bytes.starts_with(b"PK") {
         (!is_document(bytes)).then(|| Archive::from_zip(bytes, limit))

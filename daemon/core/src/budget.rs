@@ -88,7 +88,7 @@ impl Share {
 }
 
 impl Account {
-    /// Gives whether it was granted.
+    /// Charges `bytes` more, and gives whether they were granted.
     fn add(&self, bytes: u64, may_be_refused: bool) -> bool {
         let Budget { total, used } = &self.budget;
         let mut size = self.size.lock().expect("not poisoned");

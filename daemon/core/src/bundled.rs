@@ -64,7 +64,7 @@ static IDENTITIES: LazyLock<Vec<(String, Digest)>> = LazyLock::new(|| {
 });
 
 impl BundledPlugin {
-    /// Of one that is compiled only on its first use.
+    /// Its committed description. Only a plugin that is compiled on its first use has one.
     pub fn described(&self) -> Option<Described> {
         self.description.map(|json| serde_json::from_str(json).expect("plugins/build.sh writes it"))
     }
@@ -74,12 +74,12 @@ impl BundledPlugin {
     }
 }
 
-/// The one with this hash, if it is compiled only on its first use.
+/// The bundled plugin with this hash, if it is compiled only on its first use.
 pub fn deferred(hash: Digest) -> Option<&'static BundledPlugin> {
     PLUGINS.iter().find(|plugin| plugin.described().is_some_and(|described| described.hash == hash))
 }
 
-/// The name and files of each. A package is one flat folder.
+/// The name and files of each bundled package. A package is one flat folder.
 pub fn packages() -> Vec<(String, PackageFiles)> {
     let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let files_in = |folder: &Dir| {

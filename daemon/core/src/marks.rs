@@ -23,7 +23,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// The inner error is the verdict, and the outer one says that there is none.
+    /// Compares the store with the marks. The inner error is a rollback, and the outer one a failure to compare.
     pub async fn check(&self) -> Result<Result<(), RolledBack>> {
         let store = &self.log.store;
         let alarm = first_not_reached(&Source::from(store), &*store.registry().await?, self.folder.as_deref()).await?;
@@ -55,7 +55,7 @@ impl Marks {
         }
     }
 
-    /// `noted` is how many events the log had when they were last written.
+    /// Writes the marks if the log has grown. `noted` is how many events it had when they were last written.
     async fn follow(&self, noted: &mut Option<u64>) -> Result<Result<(), RolledBack>> {
         let store = &self.log.store;
         if *noted == Some(store.head().await?.events) {
@@ -83,7 +83,7 @@ impl Marks {
     }
 }
 
-/// `registry` is the source's.
+/// The alarm for the first mark that the source's log has not reached. `registry` is the source's.
 pub async fn first_not_reached(
     source: &Source,
     registry: &Registry,
@@ -107,7 +107,7 @@ pub fn of_log(folder: &Path, origin: &str) -> Option<Mark> {
     read(&file_of(folder, origin))
 }
 
-/// That of the log which the store writes now.
+/// The mark file of the log which the store writes now.
 fn present_file(folder: Option<&Path>, registry: &Registry) -> Option<PathBuf> {
     Some(file_of(folder?, &registry.active_key()?.origin))
 }
@@ -116,7 +116,7 @@ fn file_of(folder: &Path, origin: &str) -> PathBuf {
     folder.join(format!("{}.json", &Digest::of(origin).hex()[..32]))
 }
 
-/// One that cannot be read knows nothing.
+/// Reads a mark. One that cannot be read counts as absent.
 fn read(file: &Path) -> Option<Mark> {
     json::read(&fs::read(file).ok()?).ok()
 }

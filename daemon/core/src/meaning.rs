@@ -34,7 +34,7 @@ pub struct Candidate {
     pub labels: Vec<String>,
 }
 
-/// Its length is 1.
+/// An embedding, scaled to the length 1.
 type Vector = Vec<f32>;
 
 struct Index {
@@ -99,7 +99,7 @@ impl Index {
         Ok(matches)
     }
 
-    /// A vector of another size is of a model that the service had before.
+    /// The labels that have no vector of this size. One of another size is from a model that the service had before.
     fn missing(&self, labels: &BTreeSet<String>, size: usize) -> Vec<String> {
         let vectors = self.vectors.read().expect("not poisoned");
         labels.iter().filter(|label| vectors.get(*label).is_none_or(|known| known.len() != size)).cloned().collect()

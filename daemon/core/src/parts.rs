@@ -25,7 +25,7 @@ use crate::tokens::Tokens;
 use crate::tools::Tools;
 use crate::vouching::{self, Vouching};
 
-/// It only holds them. Each part is given the others that it needs, and none is given this.
+/// All parts of one daemon. Each is given the others that it needs, and none is given this.
 pub struct Parts {
     pub settings: Arc<Settings>,
     /// Where readers reach this daemon, without a last slash.
@@ -67,11 +67,13 @@ impl Parts {
         marks.check().await??;
         let policy = settings.witness_policy()?.map(Arc::new);
         let keyring = Arc::new(Keyring::open(log.clone(), settings.keys_file()?, &base_url).await?);
+
         let budgets = Budgets::new(settings.limits.working_memory.0);
         let metrics = Arc::<Metrics>::default();
         let ground = vouching::Ground { log: log.clone(), keyring: keyring.clone(), metrics: metrics.clone() };
         let vouching = Vouching::new(&settings, policy.clone(), &ground).await?;
         let journal = Arc::new(Journal::open(&settings, metrics.clone(), log.clock.clone())?);
+
         let gate = Arc::new(Gate::new(settings.clone(), log.clone(), budgets.calls.clone()));
         let tokens = Arc::new(Tokens::new(&settings, log.clone())?);
         let sessions =

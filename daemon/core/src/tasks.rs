@@ -24,6 +24,7 @@ mod tests {
     #[tokio::test]
     async fn a_panic_is_our_own_fault_and_not_worth_a_retry() {
         let error = detached::<()>(async { panic!("on purpose") }).await.unwrap_err();
-        assert_eq!((error.code, error.retryable), (Code::Internal, false));
+        assert_eq!(error.code, Code::Internal);
+        assert!(!error.retryable);
     }
 }

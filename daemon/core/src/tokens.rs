@@ -62,12 +62,12 @@ impl Tokens {
         Disk::default().rename(&staged, &self.admin_file).map_err(|error| storage::Error::Unknown(error.to_string()))
     }
 
-    /// Each token is a new caller, so one that reuses a revoked token's name inherits nothing.
+    /// Issues a token for a new caller, so one that reuses a revoked token's name inherits nothing.
     pub async fn create(&self, by: Author, rights: CreateToken) -> Result<CreatedToken> {
         self.issue(by, CallerId::random(), rights).await
     }
 
-    /// The new token is the same caller, so one event ends the old one and hands over all that it had.
+    /// Issues a token for the same caller, so one event ends the old one and hands over all that it had.
     pub async fn replace(&self, by: Author, ReplaceToken { replaces, rights }: ReplaceToken) -> Result<CreatedToken> {
         let caller = self.last_named(&replaces).await.map_err(|error| error.at("replaces"))?.caller;
         if caller == CallerId::ADMIN {
@@ -102,9 +102,12 @@ impl Tokens {
         };
 
         let mut last = None;
-        let note = |event: Event| match event.change {
-            Change::TokenCreated { token } if token.name == name => last = Some(token),
-            _ => {}
+        let note = |event: Event| {
+            if let Change::TokenCreated { token } = event.change
+                && token.name == name
+            {
+                last = Some(token);
+            }
         };
         self.log.visit_from(0, note).await?;
         let last = last.ok_or(unknown)?;
@@ -142,7 +145,7 @@ impl Tokens {
         Ok(listed)
     }
 
-    /// Gives whose token it was. Revoking the admin token issues another, so the operator is never locked out.
+    /// Revokes a token, and gives whose it was. The admin token is replaced, so the operator is never locked out.
     pub async fn revoke(&self, by: Author, name: &str) -> Result<CallerId> {
         let registry = self.log.store.registry().await?;
         let token = named(&registry, name)?;

@@ -87,7 +87,7 @@ impl Workspace {
         Ok(Written { diff, revision, dry_run })
     }
 
-    /// An interruption leaves the old file or the new one. It gives false if the old one is not as expected.
+    /// Replaces a file, or gives false if it is not as expected. An interruption leaves the old file or the new one.
     fn replace(&self, path: &Path, expected: Option<Digest>, text: &str) -> io::Result<bool> {
         let name = Path::new(path.file_name().ok_or(io::ErrorKind::IsADirectory)?);
         let parent = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
@@ -118,6 +118,8 @@ impl Workspace {
         outcome
     }
 
+    /// The path relative to the root, unless it leaves the root, is hidden or leads through a link.
+    ///
     /// Hidden files are other programs' settings, and are left alone. A link could lead to one.
     fn inside<'a>(&self, path: &'a str) -> Result<&'a Path> {
         let relative = Path::new(path).strip_prefix(&self.path).unwrap_or(Path::new(path));

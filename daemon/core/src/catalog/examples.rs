@@ -105,7 +105,7 @@ impl Catalog {
         }
     }
 
-    /// As the plugin that made this run declares it.
+    /// The schema of a producer's result, as the plugin that made this run declares it.
     fn result_schema(&self, producer: &str, run: &Executed) -> Option<&Value> {
         let plugin = self.plugins.iter().find(|plugin| plugin.digest() == run.checks.code_hash)?;
         plugin.manifest().producers.iter().find(|info| info.id == producer)?.result_schema.as_ref()

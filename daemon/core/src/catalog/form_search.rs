@@ -12,7 +12,7 @@ const LEAST_SHARE: f64 = 0.3;
 const SHORTEST_PART: usize = 5;
 const MOST_TERMS: usize = 32;
 
-/// They say nothing about a question's subject.
+/// Words that say nothing about a question's subject.
 const FILLERS: &str = "a am an and are at be by can do does for from has have i if in is it me my of on or our the to was \
     we what with you als am auf bei das dem den der des die ein eine einen er es fur ich im ist kann mein meine mich mir mit \
     muss sie sind und von was wir wird zu а в и или как ли мне мой моя на не о по с у что я";
@@ -92,7 +92,7 @@ fn other_words(heading: &Heading) -> String {
     format!("{} {}", heading.id, heading.form.keywords)
 }
 
-/// In lower case, and without the dots that people often leave off letters.
+/// A text's words in lower case, and without the dots that people often leave off letters.
 fn words(text: &str) -> Vec<String> {
     let plain = text.to_lowercase().replace('ä', "a").replace('ö', "o").replace('ü', "u").replace('ё', "е");
     plain.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()

@@ -77,7 +77,7 @@ impl Catalog {
         Ok(forms.iter().map(heading).collect())
     }
 
-    /// `None` when it has no package to run on, or not the one that is asked for.
+    /// The heading of a producer's schema form. `None` when it has no package to run on, or not the one asked for.
     fn form_from_schema(&self, producer: &Arc<Producer>, only: Option<&Package>) -> Option<Heading> {
         let takes_package = producer.info.package_at.is_some();
         let can_answer = |package: &&Arc<Package>| {
@@ -146,7 +146,7 @@ fn forms_without_package(plugin: &Plugin, language: &str, cancel: &Cancel) -> Re
     Ok(list(plugin, &plugin.bare(), language, cancel)?.into_iter().map(heading).collect())
 }
 
-/// A plugin's forms may use only the producers that it runs itself.
+/// Lists a plugin's forms, without those that use a producer which it does not run itself.
 fn list(plugin: &Plugin, program: &Program, language: &str, cancel: &Cancel) -> Result<Vec<Form>> {
     let mut forms = unless_faulty(program.forms(&Wanted::List { language: language.to_owned() }, cancel))?;
     let producers = &plugin.manifest().producers;

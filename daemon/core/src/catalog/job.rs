@@ -4,7 +4,7 @@ use answerd_api::log::Pins;
 use answerd_api::{Code, Error, Result};
 use answerd_document::{Calculation, Checks, Control, Digest, PinnedPlugin, Response, json};
 use answerd_plugin::abi::{RESOURCE_LIMIT, RUNTIME_ERROR};
-use answerd_sandbox::{Cancel, Outcome, Plugin, Program, Stop};
+use answerd_sandbox::{Cancel, Outcome, Plugin, Stop};
 use serde_json::Value;
 
 use super::{Catalog, Loaded, Producer, host_trouble};
@@ -105,21 +105,24 @@ impl Job {
         self.loaded.program_hash
     }
 
-    /// What it prints is shown to nobody.
+    /// Hides what the plugin prints.
     pub fn silent(mut self) -> Self {
         self.loaded.program = self.loaded.program.silent();
         self
     }
 
-    /// For an answer that is only shown. A verifier starts cold, and so must a run that is frozen.
+    /// Allows a warm start, for an answer that is only shown. A verifier starts cold, and so must a run that is frozen.
     pub fn warm(self) -> Self {
         Self { may_start_warm: true, ..self }
     }
 
     /// Runs it in a fresh instance, and blocks meanwhile.
     pub fn run(self, cancel: &Cancel) -> Result<Ran> {
-        let run = if self.may_start_warm { Program::run_warm } else { Program::run };
-        let run = run(&self.loaded.program, &self.producer, &self.request, cancel);
+        let run = if self.may_start_warm {
+            self.loaded.program.run_warm(&self.producer, &self.request, cancel)
+        } else {
+            self.loaded.program.run(&self.producer, &self.request, cancel)
+        };
         let response = match run.outcome {
             Outcome::Answered(response) => response,
             Outcome::Refused(refusal) => return Err(refusal.into()),

@@ -81,7 +81,10 @@ impl Catalog {
                 Ok(package) => accepted.extend(package),
                 Err(error) if error.is_systems() => return Err(error),
                 // Another plugin may refuse all that is not its own, and a bundled one does not.
-                Err(error) if !is_claimed && is_bundled(plugin.digest()) => (refusal, is_claimed) = (Some(error), true),
+                Err(error) if !is_claimed && is_bundled(plugin.digest()) => {
+                    refusal = Some(error);
+                    is_claimed = true;
+                }
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }

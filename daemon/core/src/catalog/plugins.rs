@@ -114,7 +114,7 @@ fn check_shareable(first: &ProducerInfo, second: &ProducerInfo) -> Result<()> {
     ))
 }
 
-/// Gives the schema of its request. That of its result is only tried.
+/// Compiles a producer's request schema, and checks that its result schema compiles too.
 fn compile_schemas(info: &ProducerInfo, known: Option<&Arc<Producer>>) -> Result<Arc<Schema>> {
     let compile = |json: &serde_json::Value| {
         Schema::new(json.clone()).map_err(|problem| {

@@ -28,7 +28,9 @@ impl Schema {
         }
 
         let mut blanks = Vec::new();
-        self.validator.iter_errors(arguments).for_each(|error| note_blanks(&error, &mut blanks));
+        for error in self.validator.iter_errors(arguments) {
+            note_blanks(&error, &mut blanks);
+        }
         for (parent, name) in blanks.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
             if let Some(Value::Object(fields)) = arguments.pointer_mut(parent) {
                 fields.remove(&name.replace("~1", "/").replace("~0", "~"));

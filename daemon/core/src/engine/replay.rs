@@ -29,7 +29,7 @@ pub struct Replayed {
 }
 
 impl Asker {
-    /// One difference refuses them all, and the error lists every difference.
+    /// Runs each claim again. One difference refuses them all, and the error lists every difference.
     pub async fn replay(&self, claims: Vec<Claim>) -> Result<Replayed> {
         let mut jobs = Vec::new();
         let mut mismatches = Vec::new();
@@ -54,7 +54,9 @@ impl Asker {
                 claim.mismatches(Checks::differences(claimed, (run.checks, run.response_hash))).collect();
             // Copied into the control, the true hashes would get an answer from a daemon that withholds asking.
             if self.settings().withhold.check_tool(&claim.producer, Some(Scope::Ask)).is_err() {
-                found.iter_mut().for_each(|mismatch| mismatch.actual = "withheld".into());
+                for mismatch in &mut found {
+                    mismatch.actual = "withheld".into();
+                }
             }
             mismatches.extend(found);
 

@@ -14,7 +14,7 @@ impl<Caller: PartialEq, Item> Turns<Caller, Item> {
         Self { lines: VecDeque::new(), length: 0, capacity }
     }
 
-    /// When it is full, it gives back the newest item of the caller who has the most, which may be this one.
+    /// Queues an item. A full queue gives back the newest item of the caller who has the most, which may be this one.
     pub fn add(&mut self, caller: Caller, item: Item) -> Option<Item> {
         let own = self.lines.iter().position(|(waiting, _)| *waiting == caller).unwrap_or_else(|| {
             self.lines.push_back((caller, VecDeque::new()));

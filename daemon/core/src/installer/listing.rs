@@ -66,7 +66,7 @@ fn package(entry: &InstalledPackage, registry: &Registry, catalog: &Catalog) -> 
     }
 }
 
-/// One that is not installed.
+/// Describes a package that is not installed.
 pub fn of_package(package: &Package) -> Installed {
     Installed {
         name: package.info.name.clone(),

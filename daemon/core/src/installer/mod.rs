@@ -40,7 +40,7 @@ impl Installer {
         Self { log, catalogs, package_limit }
     }
 
-    /// `bytes` are a plugin's module, or a package as an archive.
+    /// Installs `bytes`, which are a plugin's module or a package as an archive.
     pub async fn install(&self, by: Author, install: &Install, bytes: &[u8]) -> Result<Installed> {
         let _only_change = self.log.store.ledger().lock_artifacts().await?;
         let registry = self.log.store.registry().await?;
@@ -63,7 +63,7 @@ impl Installer {
         Ok(Installed { replaced: addition.replaced, ..added })
     }
 
-    /// What adding a package would give. Where the terms would not allow it, that is its problem.
+    /// What adding a package would give. If it would be refused on these terms, its `problem` says why.
     fn foresee(&self, succession: &Succession<'_>, bytes: &[u8]) -> Result<Installed> {
         let install = succession.install;
         if install.kind != Kind::Package {
@@ -74,7 +74,9 @@ impl Installer {
             succession.catalog.identify(&files.into(), install.plugin.as_deref())
         };
         let package = block_in_place(identify)?;
-        let (name, version) = (&package.info.name, &package.info.version);
+
+        let name = &package.info.name;
+        let version = &package.info.version;
         let entry = listing::of_package(&package);
         Ok(match succession.admit(Candidate { name, version, hash: package.hash, files: Some(&package.files) }) {
             Ok(terms) => Installed { shared: terms.shared, replaced: terms.replaced, ..entry },
@@ -87,7 +89,7 @@ impl Installer {
         Ok(list(&registry, &*self.catalogs.as_of(&registry).await?, kind))
     }
 
-    /// Open documents keep what they pin. Removing what replaced something bundled brings that back.
+    /// Removes a plugin or package. Open documents keep what they pin, and a bundled one that it replaced comes back.
     pub async fn remove(&self, by: Author, Remove { kind, name }: Remove) -> Result<Removed> {
         let only_change = self.log.store.ledger().lock_artifacts().await?;
         let registry = self.log.store.registry().await?;

@@ -36,7 +36,7 @@ impl Succession<'_> {
         Ok(Terms { replaced: self.displaced(new)?.map(Installed::reference), shared: self.is_shared(new)? })
     }
 
-    /// A plugin has one version at a time, and a package many.
+    /// The installed entry whose place `new` takes. A plugin has one version at a time, and a package many.
     fn displaced(&self, new: Candidate) -> Result<Option<&Installed>> {
         let has_its_place = |old: &&Installed| {
             old.name == new.name && (self.install.kind == Kind::Plugin || old.version == new.version)

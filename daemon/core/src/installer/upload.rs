@@ -11,7 +11,7 @@ use answerd_sandbox::PackageFiles;
 
 use crate::archives;
 
-/// `limit` is the most bytes that they may take.
+/// Unpacks an upload to at most `limit` bytes, and adds the settings that came with it.
 pub fn files_of(install: &Install, bytes: &[u8], limit: u64) -> Result<PackageFiles> {
     let alone = |name: &String| {
         let mut archive = Archive::new(limit);

@@ -80,7 +80,7 @@ struct Record<'a> {
 }
 
 impl Journal {
-    /// It goes to standard error or journald, and to any collector.
+    /// Opens a journal that writes to standard error or journald, and to any collector.
     pub fn open(settings: &Settings, metrics: Arc<Metrics>, clock: Clock) -> anyhow::Result<Self> {
         let mut outputs = vec![local_output()];
         if let Some(url) = &settings.otlp_url {
@@ -99,7 +99,7 @@ impl Journal {
         Self { mode, queues, writers: Mutex::new(writers), metrics, clock }
     }
 
-    /// `tool` is `None` unless the call names a tool of ours, since any other name is the caller's own text.
+    /// Starts a call's record. `tool` is `None` unless it is ours, since any other name is the caller's own text.
     pub fn begin<'a>(&'a self, front: Front, tool: Option<&'a str>, caller: Option<&'a str>) -> Entry<'a> {
         let record = Record {
             id: String::new(),
@@ -193,7 +193,7 @@ fn local_output() -> Output {
     Box::new(BufWriter::new(io::stderr()))
 }
 
-/// Every secret and capability of ours is 32 or more hex digits, so they go wherever they stand. Hashes stay.
+/// Blanks each run of 32 or more hex digits, which covers every secret and capability of ours. Hashes stay.
 fn redacted(json: &[u8]) -> String {
     let mut text = String::new();
     for run in json.chunk_by(|one, next| one.is_ascii_hexdigit() == next.is_ascii_hexdigit()) {

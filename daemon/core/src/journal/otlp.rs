@@ -33,7 +33,7 @@ impl Exporter {
         Ok(Self { collector, runtime, metrics, batch: Vec::new(), batch_bytes: 0, is_failing: false })
     }
 
-    /// Gives whether the collector took them.
+    /// Sends records, with retries, and gives whether the collector took them.
     fn deliver(&mut self, records: &[LogRecord]) -> bool {
         for pause in PAUSES {
             std::thread::sleep(pause);

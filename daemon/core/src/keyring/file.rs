@@ -79,7 +79,7 @@ impl Keys {
         self.signing.iter().find(|key| key_id(&key.verifying_key()) == id)
     }
 
-    /// Whether it is from the time of this key or later, and so has that key's secret.
+    /// Whether these keys are from the time of `key` or later, and so have that key's secret.
     pub fn reach(&self, key: Digest, registry: &Registry) -> bool {
         let mut since = registry.keys.iter().map(Key::id).skip_while(|id| *id != key);
         since.any(|id| self.signing.iter().any(|own| key_id(&own.verifying_key()) == id))
@@ -106,7 +106,7 @@ impl Keys {
         self.signing = vec![key.clone()];
     }
 
-    /// Gives whether it held any key that the log has retired.
+    /// Drops the keys that the log has retired, and gives whether there were any.
     pub fn drop_retired(&mut self, registry: &Registry) -> bool {
         let before = self.signing.len();
         self.signing
@@ -144,7 +144,7 @@ impl Keys {
         derive(&self.secret, "pass", &[&[purpose], &token.0, pass])
     }
 
-    /// It gives no reason, since that could quote a key.
+    /// Reads a key file's bytes. A failure gives no reason, since that could quote a key.
     fn parse(bytes: &[u8]) -> Option<Self> {
         let file = serde_json::from_slice::<KeyFile>(bytes).ok().filter(|file| matches!(file.format_version, 1 | 2))?;
         let signing = file.signing_keys.iter().map(|seed| SigningKey::try_from(&seed.0[..]).ok());

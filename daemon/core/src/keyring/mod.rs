@@ -85,7 +85,7 @@ impl Keyring {
         Err(Error::new(Code::StorageUnavailable, "this replica cannot sign at the moment; try again later"))
     }
 
-    /// A replica that lacks a rotated key file cannot derive it for the pages since.
+    /// A page's revoke secret. A replica that lacks a rotated key file cannot derive it for the pages since.
     pub async fn revoke_secret(&self, publication: &Publication) -> Result<Secret> {
         if !self.keys().reach(publication.first_key(), &*self.log.store.registry().await?) {
             self.signer().await?;

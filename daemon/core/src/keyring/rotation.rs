@@ -22,7 +22,7 @@ impl Keyring {
         Ok(StagedKey { staged: key_id(&next.verifying_key()).hex() })
     }
 
-    /// The new key is on disk before the log names it, and the old one leaves the disk only afterwards.
+    /// Switches to the next key. It is on disk before the log names it, and the old one is erased only afterwards.
     pub async fn rotate(&self, by: Author, RotateKey { compromised }: RotateKey) -> Result<RotatedKey> {
         let _rotating = self.log.tree.write().await;
         let (mut keys, next) = self.save_next_key(compromised).await?;
@@ -52,16 +52,17 @@ impl Keyring {
         self.log.store.registry().await?;
 
         let _rotating = self.log.tree.write().await;
-        if let Err(error) = self.read_file().await.and_then(|mut keys| {
+        let saved = self.read_file().await.and_then(|mut keys| {
             keys.compromised.insert(key.id());
             self.save(keys)
-        }) {
+        });
+        if let Err(error) = saved {
             tracing::warn!(%error, "the key file does not say that the key is compromised; take a backup now");
         }
         Ok(CompromisedKey { keyid: key.id().hex(), compromised: true })
     }
 
-    /// Both events of a compromise are one write.
+    /// Writes the rotation's event, and in the same write that of the old key's compromise, if any.
     async fn record_rotation(&self, by: Author, old: &Signer, next: &SigningKey, compromised: bool) -> Result<()> {
         let compromise = compromised.then(|| Change::KeyCompromised { key: key_id(&old.key.verifying_key()) });
         let endorsement = old.key.sign(&endorsement_input(&old.origin, &next.verifying_key()));
@@ -81,7 +82,8 @@ impl Keyring {
             let changes = [change].into_iter().chain(compromise.clone()).collect();
             if self.log.record_all(by, changes).await?[0] {
                 // Cached pages go by the registry as it was last read.
-                return Ok(self.log.store.registry().await.map(drop)?);
+                self.log.store.registry().await?;
+                return Ok(());
             }
         }
         Err(Error::conflict())
@@ -91,7 +93,7 @@ impl Keyring {
     async fn save_next_key(&self, has_leaked: bool) -> Result<(Keys, SigningKey)> {
         let mut keys = self.read_file().await?;
         let registry = self.log.store.registry().await?;
-        if let Some(active) = keys.active(&registry).cloned().filter(|_| has_leaked) {
+        if has_leaked && let Some(active) = keys.active(&registry).cloned() {
             // A staged key has leaked with it.
             keys.keep_only(&active);
             keys.compromised.insert(key_id(&active.verifying_key()));

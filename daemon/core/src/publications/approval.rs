@@ -70,7 +70,9 @@ impl Publications {
                 self.close_all(by, ids, move |_| denial).await?;
             }
             None if !self.store().is_denied(id).await? => return Err(not_waiting()),
-            _ => drop(self.close(by, id, denial).await?),
+            _ => {
+                self.close(by, id, denial).await?;
+            }
         }
         Ok(Denied { preparation_id: id, denied: true })
     }
@@ -84,7 +86,7 @@ impl Publications {
         Ok(())
     }
 
-    /// Gives whether any of its documents could still be approved.
+    /// Approves a request's documents, and gives whether any of them could still be approved.
     pub(super) async fn record_approval(&self, by: Author, request: &Request) -> Result<bool> {
         let approvals = request.ids.iter().map(|&id| Change::approval(id, request.proposal, by.id));
         Ok(self.log.record_all(by, approvals.collect()).await?.contains(&true))

@@ -104,7 +104,7 @@ impl Publications {
         Ok(())
     }
 
-    /// One whose event does not follow is decided again.
+    /// Signs those that are still open, in one write. One whose event the store refuses is decided again by the caller.
     async fn sign_all(&self, caller: &Caller, records: &[Record], options: Options) -> Result<()> {
         let _growing = self.log.tree.read().await;
         let signer = self.keyring.signer().await?;

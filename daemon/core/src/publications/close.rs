@@ -14,7 +14,7 @@ use crate::event_log::Author;
 use crate::gate::Caller;
 use crate::tasks::detached;
 
-/// Their events fit the room that the log keeps for a full disk.
+/// So many closing events fit the room that the log keeps for a full disk.
 const CLOSED_AT_A_TIME: usize = 4096;
 
 impl Publications {
@@ -105,7 +105,7 @@ impl Publications {
         detached(work).await.map_err(Error::of_unknown_effect)
     }
 
-    /// Gives those that are closed now.
+    /// Appends the events that close these records, and gives the ids of those that are closed now.
     async fn close_some(
         &self,
         by: Author,
@@ -114,7 +114,7 @@ impl Publications {
     ) -> Result<Vec<PreparationId>> {
         let _growing = self.log.tree.read().await;
         for _ in 0..ATTEMPTS {
-            let records: Vec<_> = self.store().records(ids).await?.into_iter().flatten().collect();
+            let records = self.records_of(ids).await?;
             let now = self.now();
             let changes: Vec<_> = records.iter().filter_map(|it| decide::close(it, closing(it), now).ok()?).collect();
             if changes.is_empty() {
@@ -154,6 +154,8 @@ impl Publications {
         self.store().erase(ids).await
     }
 
+    /// Whether this is the page's revoke secret.
+    ///
     /// After a restore without the key file, the log knows the secret that was handed out by its hash.
     async fn is_withdrawn_by(&self, record: &Record, secret: &Secret) -> Result<bool> {
         let Some(publication) = record.publication() else { return Ok(false) };

@@ -84,6 +84,7 @@ impl Publications {
             superseded_by: None,
             renewal: publication.renewed_at().map(|at| Renewal { at, document: record.document }),
         };
+
         let proven_leaf = match (end, publication.history.correction) {
             (Some(end), _) => {
                 status.closed_at = Some(end.at);
@@ -106,8 +107,8 @@ impl Publications {
         Ok(status.sign(&signer.key))
     }
 
-    /// The earliest of this key's that covers the leaf, since its time says most. If the policy has become stricter
-    /// since, the latest may do better.
+    /// This key's earliest cosigned checkpoint that covers the leaf, since its time says most. If the policy has become
+    /// stricter since, the latest may do better.
     async fn cosigned_checkpoint(&self, leaf: u64, key: &Key) -> Result<Option<SignedCheckpoint>> {
         let public = public_key(key)?;
         let is_the_keys = |it: &Vouched| Checkpoint::open(&it.note, &key.origin, &public).is_ok();

@@ -18,10 +18,10 @@ use crate::settings::Settings;
 /// Bodies are read and searched in parts, each of at most this many documents or else of one large one.
 const PART_DOCUMENTS: usize = 128;
 const PART_BYTES: u64 = 2 << 20;
-/// Of all searches together.
+/// How many parts are read at once, by all searches together.
 pub const PARTS_AT_ONCE: usize = 4;
 
-/// Newest first.
+/// What a search found, newest first.
 #[derive(Default)]
 pub struct Found {
     pub pages: Vec<PreparationId>,
@@ -83,7 +83,7 @@ impl Publications {
         Ok(format!("{}.{}", self.log_mark().await?, self.store().head().await?.events))
     }
 
-    /// Differs after a restore, which numbers its events anew.
+    /// The part of a cursor that names the log. It differs after a restore, which numbers its events anew.
     async fn log_mark(&self) -> Result<String> {
         let registry = self.store().registry().await?;
         Ok(format!("c{}", &Digest::of(registry.active_key().map_or("", |key| &key.origin)).hex()[..8]))
@@ -130,7 +130,9 @@ impl Publications {
                 Some(false) => {}
                 // One that closed a moment ago is no damage.
                 None => {
-                    hits.unread += u64::from(self.store().record(record.id).await?.is_some_and(|it| !it.is_closed()))
+                    if self.store().record(record.id).await?.is_some_and(|it| !it.is_closed()) {
+                        hits.unread += 1;
+                    }
                 }
             }
         }
@@ -184,7 +186,9 @@ impl Search<'_> {
     async fn offer(&mut self, mut records: Vec<Record>) -> Result<()> {
         records.retain(|record| self.may_match(record));
         let Some(matcher) = self.matcher.clone() else {
-            records.iter().for_each(|record| self.hits.add(record));
+            for record in &records {
+                self.hits.add(record);
+            }
             return Ok(());
         };
 
@@ -216,7 +220,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// By all that the index knows.
+    /// Whether a record passes the parts of the filter that need no body.
     fn may_match(&self, record: &Record) -> bool {
         let Some(state) = state_of(record, self.now) else { return false };
         let is_preview = record.publication().is_none();

@@ -27,7 +27,7 @@ pub(super) struct Viewer<'a> {
 }
 
 impl Publications {
-    /// Newest first.
+    /// Lists or searches pages and previews, newest first.
     pub async fn list(self: &Arc<Self>, caller: &Caller, arguments: ListPublications) -> Result<Listed> {
         let ListPublications { previews: wants_previews, ref filter, page } = arguments;
         // Taken first, so that what changes during the list is told again.
@@ -62,10 +62,6 @@ impl Publications {
             cursor,
             paging,
         })
-    }
-
-    pub(super) async fn records_of(&self, ids: &[PreparationId]) -> Result<Vec<Record>> {
-        Ok(self.store().records(ids).await?.into_iter().flatten().collect())
     }
 
     pub(super) async fn summaries(&self, viewer: &Viewer<'_>, records: &[Record]) -> Vec<Summary> {

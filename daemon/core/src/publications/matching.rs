@@ -94,7 +94,7 @@ impl Matcher {
 }
 
 impl Given {
-    /// Facts come first, since a list shows the question and the reference anyway.
+    /// The first text that holds `wanted`. Facts come first, since a list shows the question and the reference anyway.
     fn text_with(&self, wanted: &str, reference: Option<&str>) -> Option<String> {
         let holding = |text: &str| folded(text).contains(wanted).then(|| text.to_owned());
         let Assistant { summary, explanations } = &self.assistant;
@@ -118,7 +118,7 @@ fn find_text(value: &Value, holding: &impl Fn(&str) -> Option<String>) -> Option
     }
 }
 
-/// Such a key is the schema's word and stands in every request. Any other may be a person's name.
+/// Whether a key looks like a schema's field, which stands in every request. Any other may be a person's name.
 fn is_field_name(key: &str) -> bool {
     key.starts_with(|first: char| first.is_ascii_lowercase())
         && key.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_')

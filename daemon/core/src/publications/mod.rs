@@ -1,5 +1,5 @@
 //! A document's life: prepared, published, perhaps renewed or corrected, and then revoked or expired.
-//! `decide.rs` says what may happen, and the other files make it so.
+//! `decide` says what may happen, and the other files make it so.
 
 mod approval;
 mod batch;
@@ -101,11 +101,15 @@ impl Publications {
         TtlPolicy { default: self.settings.default_ttl, most: self.settings.max_ttl }
     }
 
-    /// Another caller's page is as unknown as one that never existed.
+    /// The caller's page at this address. Another caller's is as unknown as one that never existed.
     async fn own_page(&self, caller: &Caller, address: &str) -> Result<Record> {
         let record = self.store().published_at(read_public_id(address)?).await?;
         let own = record.filter(|record| record.caller == caller.id);
         own.ok_or_else(|| Error::new(Code::NotFound, "you have no page with this id"))
+    }
+
+    async fn records_of(&self, ids: &[PreparationId]) -> Result<Vec<Record>> {
+        Ok(self.store().records(ids).await?.into_iter().flatten().collect())
     }
 
     async fn public_id_of(&self, id: PreparationId) -> Result<Option<PublicId>> {

@@ -58,6 +58,7 @@ impl Publications {
         let publisher = self.settings.publisher.as_signed();
         let format_version = Content::format_for(publisher.as_ref(), &calculations);
         let content = Content { format_version, language, publisher, question, assistant, calculations };
+
         let at = self.now();
         let (bytes, content_hash, notices) = sized(size, || {
             let document = Document { nonce: hex::encode(random::<16>()), prepared_at: at, content };
@@ -72,6 +73,7 @@ impl Publications {
         };
         let repeat = self.keyring.keys().repeat_key(caller.id, identity);
         let frozen = Frozen { bytes, pins, at, reference, repeat, is_row: row_key.is_some() };
+
         let publications = self.clone();
         // Detached, so that no body is left without its event.
         let record = detached(async move { publications.store_once(&caller, frozen, dry_run).await }).await?;
@@ -105,7 +107,7 @@ impl Publications {
         let _only_replica = self.store().ledger().lock_repeat(frozen.repeat).await?;
         if let Some(id) = self.store().repeat_of(frozen.repeat).await?
             && let Some(record) = self.store().record(id).await?
-            && (decide::preview_is_open(&record, self.now()) || frozen.is_row && record.is_open_at(self.now()))
+            && (decide::preview_is_open(&record, self.now()) || (frozen.is_row && record.is_open_at(self.now())))
             && !matches!(self.store().body(&record).await, Err(storage::Error::Damaged(_)))
         {
             return Ok(Some(record));

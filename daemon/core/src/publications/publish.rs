@@ -16,6 +16,8 @@ use crate::gate::Caller;
 use crate::keyring::Signer;
 
 impl Publications {
+    /// Publishes a preparation, or makes it wait for approval.
+    ///
     /// `confirmed` are the terms that an MCP client says its user confirmed. No argument can supply them.
     pub async fn publish(
         self: &Arc<Self>,
@@ -76,7 +78,7 @@ impl Publications {
         Err(Error::conflict())
     }
 
-    /// Gives the id of the key that signed, or `None` if another event came first.
+    /// Signs a proposal and appends its event. Gives the id of the key, or `None` if another event came first.
     pub(super) async fn sign(
         &self,
         by: Author,

@@ -88,7 +88,7 @@ impl Publications {
         Ok(parse(&bytes, share)?)
     }
 
-    /// Readers cannot crowd this out, and one is read at a time, so it is never refused.
+    /// Reads a document for the person who approves it. One is read at a time, so the budget never refuses it.
     pub(super) async fn document_for_approval(&self, record: &Record) -> Result<Parsed> {
         let _only_one = self.reading_for_approval.lock().await;
         let share = self.budget.privileged_share();

@@ -13,7 +13,7 @@ use super::find::{Among, Found};
 use super::list::Viewer;
 use crate::gate::Caller;
 
-/// Of pages, and of previews.
+/// The most pages, and the most previews, that a reply lists.
 const MOST_SHOWN: usize = 500;
 
 impl Publications {
@@ -59,7 +59,7 @@ impl Publications {
         })
     }
 
-    /// No filter finds what is closed. So its content goes too, whether time closed it or an interrupted withdrawal.
+    /// Erases what time or an interrupted withdrawal has closed, since no filter would find that content.
     async fn erase_all_that_is_closed(&self) -> Result<()> {
         while self.close_due().await? > 0 {}
         Ok(self.store().finish_erasures().await?)

@@ -20,9 +20,10 @@ pub async fn migrate(settings: &Settings) -> Result<Findings> {
     let target = settings.open_store().await?;
 
     // In this order, so that there is never a moment at which both could be served.
-    let findings = match old.is_copy().await? {
-        false => maintenance::copy(&Source::from(&old), &target).await?,
-        true => check_arrival(&old, &target).await?,
+    let findings = if old.is_copy().await? {
+        check_arrival(&old, &target).await?
+    } else {
+        maintenance::copy(&Source::from(&old), &target).await?
     };
     old.mark_as_copy(true).await?;
     target.mark_as_copy(false).await?;
@@ -34,7 +35,7 @@ pub async fn migrate(settings: &Settings) -> Result<Findings> {
     Ok(findings)
 }
 
-/// The old store is marked only once the cluster has all of it.
+/// Checks that the cluster holds all of a store that is already marked as moved.
 async fn check_arrival(old: &Store, target: &Store) -> Result<Findings> {
     let has_arrived = old.head().await?.events > 0 && maintenance::extends(target.ledger(), old.ledger()).await?;
     ensure!(has_arrived, "this store is an unfinished copy, or has moved to another cluster");

@@ -86,6 +86,8 @@ pub async fn restore(settings: &Settings, backup: Backup<'_>, clock: &Clock) -> 
     Ok(restored)
 }
 
+/// The keys to restore with: the given file's, or else those in the usual place.
+///
 /// The file that is in its place already may be later than the given one, and know of a compromise.
 fn find_keys(backup: &Backup, own_file: &Path, registry: &Registry) -> Result<Option<Keys>> {
     let own = Keys::read(own_file)?;
@@ -116,7 +118,7 @@ async fn check_signed_end(store: &Store, note: &str, key: &Key) -> Result<()> {
     Ok(())
 }
 
-/// Gives how many pages it closed. Previews just end, since their tokens are void.
+/// Holds every open page, and gives how many. Previews just end, since their tokens are void.
 async fn hold_everything(store: &Store, at: Instant) -> Result<usize> {
     let mut pages = Vec::new();
     let mut previews = Vec::new();

@@ -30,6 +30,8 @@ impl Settings {
         from_file.overridden_by(variables)
     }
 
+    /// Applies the variables that name a setting.
+    ///
     /// figment's own reader of variables guesses types and has a syntax of its own for tables, so it is given values.
     fn overridden_by(self, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
         let base = Figment::from(Serialized::defaults(self));

@@ -212,7 +212,7 @@ impl Settings {
         }
     }
 
-    /// `None` for a user who has no home folder, unless it is set.
+    /// The folder of the log's marks. `None` for a user who has no home folder, unless it is set.
     pub fn marks_dir(&self) -> Option<PathBuf> {
         let has_home = dirs::home_dir().is_some_and(|home| home.exists());
         let state = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| has_home);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, de};
 
 pub(super) use humantime_serde::serialize;
 
-/// It refuses what could be meant as much longer, since expiry erases.
+/// Reads a length of time. It refuses what could be meant as much longer, since expiry erases.
 pub fn time_to_live(text: &str) -> Result<Duration> {
     let text = text.trim();
     if text.parse::<u64>().is_ok() {

@@ -40,7 +40,7 @@ pub enum Fault {
     TooLarge(String),
 }
 
-/// `text` is trimmed, and not empty.
+/// Reads a field's value from `text`, which is trimmed and not empty.
 pub fn read_value(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault> {
     let parsed = || json::parse(text.as_bytes(), json::MAX_DEPTH).map_err(|_| Fault::NotJson);
     match field.kind {
@@ -59,7 +59,10 @@ pub fn read_value(field: &Field, text: &str, habits: Habits) -> Result<Value, Fa
         Kind::Integer | Kind::Decimal | Kind::Number => read_amount(field, text, habits),
         Kind::Group => match &field.fields[..] {
             [only] if !text.starts_with('[') => Ok(json!([{&only.id: read_value(only, text, habits)?}])),
-            _ => Some(parsed()?).filter(|rows| are_entries_of(field, rows)).ok_or(Fault::NotJson),
+            _ => {
+                let rows = parsed()?;
+                if are_entries_of(field, &rows) { Ok(rows) } else { Err(Fault::NotJson) }
+            }
         },
         Kind::Json => parsed(),
     }
@@ -114,6 +117,7 @@ fn read_amount(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault
         Err(Fault::NotNumber) if field.kind == Kind::Integer => return Err(Fault::NotWhole),
         outcome => outcome?,
     };
+
     let unit = match (&field.units[..], &*typed_unit) {
         ([], "") => None,
         ([], _) => return Err(Fault::NotNumber),
@@ -124,6 +128,7 @@ fn read_amount(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault
             Some(unit.ok_or_else(|| Fault::NotUnit(listed(units)))?)
         }
     };
+
     if field.kind == Kind::Integer && decimal.contains('.') {
         return Err(Fault::NotWhole);
     }
@@ -132,7 +137,10 @@ fn read_amount(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault
 
     if unit.is_none() && field.kind != Kind::Decimal {
         let is_exact = decimal.bytes().filter(u8::is_ascii_digit).count() <= 15;
-        return decimal.parse().ok().filter(|_| is_exact).ok_or(Fault::LongNumber);
+        if !is_exact {
+            return Err(Fault::LongNumber);
+        }
+        return decimal.parse().map_err(|_| Fault::LongNumber);
     }
     // A plugin might take the point in 1.125 for one that groups thousands.
     if number::has_two_readings(decimal.trim_start_matches('-')) {
@@ -145,7 +153,8 @@ fn read_amount(field: &Field, text: &str, habits: Habits) -> Result<Value, Fault
 fn without_unit(text: &str) -> (String, String) {
     let start = text.find(|letter: char| letter.is_ascii_digit() || ".,".contains(letter)).unwrap_or(0);
     let end = text.rfind(|letter: char| letter.is_ascii_digit()).map_or(text.len(), |last| last + 1).max(start);
-    let (before, after) = (&text[..start], &text[end..]);
+    let before = &text[..start];
+    let after = &text[end..];
 
     // Accountants put a negative amount in brackets.
     let is_bracketed = before.contains('(') && after.contains(')');
@@ -164,7 +173,7 @@ fn check_range(field: &Field, compared: impl Fn(&str) -> Option<std::cmp::Orderi
     }
 }
 
-/// By its value, or else by its value or label in any letter case if only one has that.
+/// The choice that `text` names: by its exact value, or else as the only one with that value or label in any case.
 fn chosen(choices: &[Choice], text: &str) -> Option<Value> {
     if let Some(exact) = choices.iter().find(|choice| plain(&choice.value) == text) {
         return Some(exact.value.clone());
@@ -172,7 +181,8 @@ fn chosen(choices: &[Choice], text: &str) -> Option<Value> {
     let text = text.to_lowercase();
     let mut alike =
         choices.iter().filter(|it| plain(&it.value).to_lowercase() == text || it.label.to_lowercase() == text);
-    alike.next().filter(|_| alike.next().is_none()).map(|choice| choice.value.clone())
+    let first = alike.next()?;
+    alike.next().is_none().then(|| first.value.clone())
 }
 
 fn listed(choices: &[Choice]) -> String {

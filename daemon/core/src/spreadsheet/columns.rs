@@ -46,13 +46,13 @@ pub fn template(fields: &[Field]) -> Vec<Column> {
     Header { delimiter: b',', row: 1, roles, headings }.columns()
 }
 
-/// Whether there is no case without it.
-pub fn is_needed(field: &Field) -> bool {
+/// Whether every case must give this field.
+fn is_needed(field: &Field) -> bool {
     field.required && field.default.is_none() && field.value.is_none()
 }
 
 impl<'a> Header<'a> {
-    /// It is the row, and the delimiter, with which the most headings are known.
+    /// Finds the header: the row, and the delimiter, with which the most headings are known.
     pub fn find(text: &str, fields: &'a [Field], words: &Words) -> Result<Self> {
         let names = Names::of(fields);
         let mut best: Option<(usize, u8, Record)> = None;
@@ -86,8 +86,10 @@ impl<'a> Header<'a> {
             });
             roles.push(role);
         }
-        problems
-            .extend(lacking(fields, &roles).iter().map(|heading| words.say("sheet.noColumn", &[("heading", heading)])));
+
+        for heading in &lacking(fields, &roles) {
+            problems.push(words.say("sheet.noColumn", &[("heading", heading)]));
+        }
         if !problems.is_empty() {
             return Err(Error::invalid(problems.join("\n")));
         }
@@ -118,6 +120,15 @@ impl<'a> Role<'a> {
     /// The id of its group, and the number of its entry.
     pub fn entry(&self) -> Option<(&'a String, u32)> {
         if let Self::Part { group, entry, .. } = *self { Some((&group.id, entry)) } else { None }
+    }
+
+    /// Whether its cell must be filled. `is_begun` says whether another cell of its group's entry is.
+    pub fn is_required(&self, is_begun: impl FnOnce() -> bool) -> bool {
+        match *self {
+            Self::Whole(field) => is_needed(field),
+            Self::Part { group, entry, part } => is_needed(part) && (is_begun() || (entry == 1 && is_needed(group))),
+            _ => false,
+        }
     }
 }
 
@@ -201,16 +212,9 @@ fn headings_of(fields: &[Field], most_entries: u32) -> Vec<(String, Role<'_>)> {
     headings
 }
 
-/// The headings that must stand beside these.
+/// The headings of the required columns that are not among `roles`.
 fn lacking(fields: &[Field], roles: &[Role]) -> Vec<String> {
-    let is_required = |role: &Role| match *role {
-        Role::Whole(field) => is_needed(field),
-        Role::Part { group, entry, part } => {
-            let is_begun = roles.iter().any(|other| other.entry() == role.entry());
-            is_needed(part) && (is_begun || (entry == 1 && is_needed(group)))
-        }
-        _ => false,
-    };
+    let is_required = |role: &Role| role.is_required(|| roles.iter().any(|other| other.entry() == role.entry()));
     let all = headings_of(fields, MOST_ENTRIES).into_iter();
     all.filter(|(_, role)| is_required(role) && !roles.contains(role)).map(|(heading, _)| heading).collect()
 }

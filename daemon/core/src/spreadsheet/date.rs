@@ -27,7 +27,7 @@ const FILLERS: [&str; 7] = ["of", "st", "nd", "rd", "th", "г", "года"];
 /// How a spreadsheet shows a day in a cell that is formatted with a time.
 const MIDNIGHTS: [&str; 7] = [" 00:00:00", " 0:00:00", " 00:00", " 0:00", " 12:00:00 am", "t00:00:00", "t00:00:00z"];
 
-/// Gives it as `YYYY-MM-DD`.
+/// Reads a date, and gives it as `YYYY-MM-DD`.
 pub fn read(text: &str, habit: Option<DateOrder>) -> Result<String, Fault> {
     let (numbers, names) = pieces_of(text);
     let numbers: Vec<_> = numbers.iter().map(String::as_str).collect();
@@ -39,7 +39,7 @@ pub fn read(text: &str, habit: Option<DateOrder>) -> Result<String, Fault> {
         (&[first, second, year], []) => {
             // With points, the day comes first everywhere.
             let is_settled = text.contains('.') || number(first)? == number(second)?;
-            let order = habit.or(order_shown(text)).filter(|_| !is_settled).or(is_settled.then_some(DateOrder::Dmy));
+            let order = if is_settled { Some(DateOrder::Dmy) } else { habit.or(order_shown(text)) };
             match order.ok_or(Fault::UnclearDate)? {
                 DateOrder::Dmy => (year, number(second)?, first),
                 DateOrder::Mdy => (year, number(first)?, second),
@@ -55,7 +55,7 @@ pub fn read(text: &str, habit: Option<DateOrder>) -> Result<String, Fault> {
     Ok(date.ok_or(Fault::NoSuchDay)?.to_string())
 }
 
-/// The order in which alone it is a date.
+/// The order of day and month, if the text is a date in only one of the two.
 pub fn order_shown(text: &str) -> Option<DateOrder> {
     let (numbers, names) = pieces_of(text);
     let ([first, second, year], []) = (&numbers[..], &names[..]) else { return None };

@@ -80,7 +80,8 @@ impl<'a> Sheet<'a> {
         self.count
     }
 
-    /// A row's key follows from its case and the equal cases above it, so sorting or adding rows changes none.
+    /// Reads the rows. A row's key follows from its case and the equal cases above it, so sorting or adding rows
+    /// changes none.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         let mut seen = HashMap::<[u8; 16], u32>::new();
         self.records().map(move |record| {
@@ -105,9 +106,10 @@ impl<'a> Sheet<'a> {
         } else if cells.iter().skip(roles.len()).any(|text| !text.is_empty()) {
             reading.problems.push(Problem { column: None, message: self.words.text("sheet.tooManyCells").to_owned() });
         } else {
-            for (column, (role, text)) in roles.iter().zip(&cells).enumerate().filter(|(_, (_, text))| !text.is_empty())
-            {
-                if let Err(fault) = reading.take(role, text, self.habits) {
+            for (column, (role, text)) in roles.iter().zip(&cells).enumerate() {
+                if !text.is_empty()
+                    && let Err(fault) = reading.take(role, text, self.habits)
+                {
                     let message = format!("“{}”: {}", shortened(text.clone(), 80), fault.in_words(self.words));
                     reading.problems.push(Problem { column: Some(column), message });
                 }
@@ -129,16 +131,8 @@ impl<'a> Sheet<'a> {
         let is_filled = |column: usize| cells.get(column).is_some_and(|text| !text.is_empty());
         let roles = || self.header.roles.iter().enumerate();
         for (column, role) in roles().filter(|&(column, _)| !is_filled(column)) {
-            let is_lacking = match *role {
-                Role::Whole(field) => columns::is_needed(field),
-                Role::Part { group, entry, part } => {
-                    let is_begun =
-                        roles().any(|(other, role)| is_filled(other) && role.entry() == Some((&group.id, entry)));
-                    columns::is_needed(part) && (is_begun || (entry == 1 && columns::is_needed(group)))
-                }
-                _ => false,
-            };
-            if is_lacking {
+            let is_begun = || roles().any(|(at, other)| is_filled(at) && other.entry() == role.entry());
+            if role.is_required(is_begun) {
                 reading.problems.push(Problem { column: Some(column), message: Fault::Required.in_words(self.words) });
             }
         }
@@ -177,7 +171,7 @@ impl Reading {
     }
 }
 
-/// A file that shows both habits has none.
+/// The one habit that a file shows. A file that shows both has none.
 fn the_only<T: Copy>(shown: &[T]) -> Option<T> {
     if let [only] = *shown { Some(only) } else { None }
 }

@@ -20,7 +20,10 @@ pub fn read(text: &str, habit: Option<DecimalMark>) -> Result<String, Fault> {
     };
     let (whole, fraction) = split(digits, mark).ok_or(Fault::NotNumber)?;
 
-    let whole = Some(whole.trim_start_matches('0')).filter(|it| !it.is_empty()).unwrap_or("0");
+    let whole = match whole.trim_start_matches('0') {
+        "" => "0",
+        trimmed => trimmed,
+    };
     let size = match fraction.trim_end_matches('0') {
         "" => whole.to_owned(),
         fraction => format!("{whole}.{fraction}"),
@@ -28,7 +31,7 @@ pub fn read(text: &str, habit: Option<DecimalMark>) -> Result<String, Fault> {
     Ok(if is_negative && size != "0" { format!("-{size}") } else { size })
 }
 
-/// The mark with which alone it is a number.
+/// The decimal mark, if the text is a number with only one of the two.
 pub fn mark_shown(text: &str) -> Option<DecimalMark> {
     let digits = text.trim_start_matches('-');
     match (split(digits, DecimalMark::Point), split(digits, DecimalMark::Comma)) {
@@ -38,7 +41,7 @@ pub fn mark_shown(text: &str) -> Option<DecimalMark> {
     }
 }
 
-/// As 1,500 and 1.500 have.
+/// Whether the number depends on which mark is the decimal one, as with 1,500 and 1.500.
 pub fn has_two_readings(digits: &str) -> bool {
     let with_point = split(digits, DecimalMark::Point);
     let with_comma = split(digits, DecimalMark::Comma);

@@ -17,7 +17,7 @@ pub fn without_preamble(text: &str) -> &str {
     }
 }
 
-/// Those that are not empty.
+/// The records of a text that are not empty.
 pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
@@ -27,7 +27,10 @@ pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let mut end = 0;
 
     let all = std::iter::from_fn(move || {
-        reader.read_record(&mut record).expect("text in memory is read without fault").then_some(())?;
+        if !reader.read_record(&mut record).expect("text in memory is read without fault") {
+            return None;
+        }
+
         let span = &text[end..reader.position().byte() as usize];
         let own = span.trim_start_matches(['\r', '\n']);
         // The reader passes over empty lines, and a spreadsheet counts them.

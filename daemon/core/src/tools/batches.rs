@@ -87,7 +87,7 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// An error is none of this case's own making.
+    /// Answers one case. What is wrong with the case is a refusal in the outcome, and any other failure is an error.
     async fn answer(&self, mut case: Case) -> Result<Outcome> {
         let mut values = self.form.values();
         values.append(&mut case.values);
@@ -165,7 +165,7 @@ fn gist_of(answer: &Value, view: &Value) -> Gist {
     }
 }
 
-/// A list of none or one needs no brackets.
+/// A value as a cell's text. A list of none or one needs no brackets.
 fn in_one_cell(value: &Value) -> String {
     match value.as_array().map(Vec::as_slice) {
         Some([]) => String::new(),

@@ -4,6 +4,8 @@ use answerd_api::tools::Refused;
 use answerd_plugin::form::{Field, Form, Kind, Values};
 use serde_json::Value;
 
+/// The first value that does not fit these fields, or the first required field that has none.
+///
 /// Filling in would pass over a value that names no field, and take any value of a yes-or-no field for a yes.
 pub fn misfit(fields: &[Field], values: &Values) -> Option<Refused> {
     let refused = |id: &str, message: String| Refused { field: Some(id.to_owned()), message };
@@ -19,7 +21,7 @@ pub fn misfit(fields: &[Field], values: &Values) -> Option<Refused> {
     })
 }
 
-/// Whether a value of the right shape is a good one is for the plugin to say.
+/// What is wrong with a value's shape. Whether one of the right shape is good is for the plugin to say.
 fn wrong_shape(field: &Field, value: &Value) -> Option<String> {
     match (field.kind, value, field.units.first()) {
         (Kind::Json, ..) | (Kind::Boolean, Value::Bool(_), _) => None,

@@ -89,13 +89,15 @@ fn with_id(mut headings: Vec<Heading>, id: &str) -> Result<Heading> {
     }
 }
 
-/// A form that comes from a schema is titled by its tool's description, which is no label for a person's question.
+/// A form as the search by meaning sees it. `None` for one from a schema, which is titled by its tool's description and
+/// so has no label for a person's question.
 fn candidate(heading: &Heading) -> Option<Candidate> {
+    if heading.is_from_schema() {
+        return None;
+    }
     let Heading { id, package, form, .. } = heading;
-    let labels = || vec![form.title.clone(), format!("{} {}", form.title, form.subject).trim().to_owned()];
-    let candidate =
-        || Candidate { id: id.clone(), title: form.title.clone(), package: package.clone(), labels: labels() };
-    (!heading.is_from_schema()).then(candidate)
+    let labels = vec![form.title.clone(), format!("{} {}", form.title, form.subject).trim().to_owned()];
+    Some(Candidate { id: id.clone(), title: form.title.clone(), package: package.clone(), labels })
 }
 
 fn brief(Heading { id, package, form, .. }: Heading) -> ListedForm {

@@ -30,7 +30,7 @@ impl LocalTools {
         Self { workspace: workspace.map(Arc::new), ..self }
     }
 
-    /// Also those that need a daemon.
+    /// Every tool, also those that need a daemon.
     pub fn all(&self) -> impl Iterator<Item = Tool> {
         Tool::all(&self.catalog).chain(Tool::editing().filter(|_| self.workspace.is_some()))
     }

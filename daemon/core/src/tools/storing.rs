@@ -91,7 +91,7 @@ pub async fn replace_token(call: Call, arguments: HandOver) -> Result<HandedOver
     .await
 }
 
-/// Documents have a package's own name. One that is no longer installed is found by that name too.
+/// Puts a package's own name, which documents hold, in the place of an alias. A name that is not installed stays.
 fn resolve_alias(catalog: &Catalog, filter: &mut Filter) {
     let Some(named) = &mut filter.package else { return };
     let name_end = named.find('@').unwrap_or(named.len());

@@ -86,7 +86,7 @@ impl Vouching {
 }
 
 impl Ground {
-    /// Another replica may have come first with a larger one, which is as good.
+    /// Records a vouched checkpoint. Another replica may have come first with a larger one, which is as good.
     async fn record(&self, by: Voucher, checkpoint: Vouched) -> Result<()> {
         match self.log.record(Author::DAEMON, Change::Vouched { by, checkpoint }).await {
             Ok(()) | Err(storage::Error::Conflict) => Ok(()),

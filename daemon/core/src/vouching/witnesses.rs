@@ -113,6 +113,8 @@ impl Witnesses {
         Ok(due)
     }
 
+    /// Asks every witness to cosign a checkpoint, and records it if enough do.
+    ///
     /// Gives whether to go on to a later checkpoint, after which this one could no longer be cosigned.
     async fn have_cosigned(&self, checkpoint: SignedCheckpoint) -> Result<bool, Stop> {
         let answers = try_join_all(self.all.iter().map(|asked| self.ask(asked, &checkpoint))).await?;
@@ -146,7 +148,9 @@ impl Witnesses {
         };
         let mut state = asked.state.lock().await;
         for _ in 0..ATTEMPTS {
-            if let Some(line) = state.line.clone().filter(|_| state.size == checkpoint.size) {
+            if state.size == checkpoint.size
+                && let Some(line) = state.line.clone()
+            {
                 return Ok(Answer::Cosigned(line));
             }
             if state.size > checkpoint.size {

@@ -45,8 +45,14 @@ impl Desk {
 
     async fn replayed(&self) -> Replayed {
         let control = self.asker.ask("constant", json!({}), Control::REPLAY).await.unwrap().control.unwrap();
-        let (id, label, path) = Default::default();
-        let claim = Claim { id, label, producer: "constant".to_owned(), request: json!({}), control, path };
+        let claim = Claim {
+            id: String::new(),
+            label: String::new(),
+            producer: "constant".to_owned(),
+            request: json!({}),
+            control,
+            path: String::new(),
+        };
         self.asker.replay(vec![claim]).await.unwrap()
     }
 

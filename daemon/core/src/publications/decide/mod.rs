@@ -108,11 +108,13 @@ pub fn publish(record: &Record, ask: Ask, purpose: Purpose, policy: TtlPolicy, n
     Ok(consent(record, Proposal { options: ask.options(policy)?, purpose }, ask))
 }
 
-/// A renewal that would leave the expiry as it is counts as a repeat. So does a default that would bring it forward.
+/// Decides a renewal. One that would leave the expiry as it is counts as a repeat, and so does a default TTL that would
+/// bring it forward.
 pub fn renew(record: &Record, ask: Ask, policy: TtlPolicy, now: Instant) -> Result<Decision<'_>> {
     let publication = standing(record, now)?;
     let options = Options { indexable: publication.options.indexable, ..ask.options(policy)? };
-    let (present, wanted) = (publication.expires_at(), options.expiry(now));
+    let present = publication.expires_at();
+    let wanted = options.expiry(now);
     let is_sooner = wanted.is_some_and(|wanted| present.is_none_or(|present| wanted < present));
     if wanted == present || (is_sooner && ask.ttl_seconds.is_none()) {
         return Ok(Decision::Repeat(publication));
@@ -141,7 +143,7 @@ pub fn terms(ids: &[PreparationId], proposal: Proposal) -> Digest {
     Digest::of_parts(&[&name_of_set(ids).0, &json::write(&proposal)])
 }
 
-/// The ids are in order.
+/// A hash that names these preparations, whose ids are in order.
 pub fn name_of_set(ids: &[PreparationId]) -> Digest {
     Digest::of(ids.iter().flat_map(|id| id.0).collect::<Vec<_>>())
 }

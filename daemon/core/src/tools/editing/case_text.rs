@@ -74,7 +74,7 @@ impl CaseText {
         self.facts.len() < before
     }
 
-    /// One that it has already is not added again.
+    /// Adds a fact, unless the case has it already.
     pub fn add(&mut self, fact: Map<String, Value>) {
         let fact = stated(fact);
         if self.facts.iter().any(|(_, known)| known.as_object() == Some(&fact)) {
@@ -97,7 +97,7 @@ impl fmt::Display for CaseText {
     }
 }
 
-/// Without the fields that say what leaving them out would.
+/// A fact without its null and false fields, which mean the same as absent ones.
 fn stated(mut fact: Map<String, Value>) -> Map<String, Value> {
     fact.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));
     fact
@@ -133,7 +133,9 @@ mod tests {
             prop_assert_eq!(edited.retract(&fact(retracted)), numbers.contains(&retracted));
             edited.add(fact(added));
             numbers.retain(|number| *number != retracted);
-            numbers.extend((!numbers.contains(&added)).then_some(added));
+            if !numbers.contains(&added) {
+                numbers.push(added);
+            }
             prop_assert_eq!(serde_json::from_str::<Value>(&edited.to_string()).unwrap(), case(&numbers));
         }
     }

@@ -55,7 +55,9 @@ pub async fn edit_case(Editor { asker, workspace }: Editor, edit: EditCase) -> R
             return Err(Error::invalid("the case has no such fact").at(format!("retract[{index}]")));
         }
     }
-    edit.add.into_iter().for_each(|fact| case.add(fact));
+    for fact in edit.add {
+        case.add(fact);
+    }
 
     let text = case.to_string();
     require_askable(&asker, &text).await?;
@@ -81,7 +83,7 @@ pub async fn check_draft(Editor { asker, workspace }: Editor, CheckDraft { path 
     asker.in_turn(move |cancel| try_out(catalog, files, &settings.limits, cancel)).await
 }
 
-/// The catalog is a copy, so nothing else can ask the draft.
+/// Loads a draft and runs its examples. The catalog is a copy, so nothing else can ask the draft.
 fn try_out(mut catalog: Catalog, files: PackageFiles, limits: &Limits, cancel: &Cancel) -> Result<DraftChecked> {
     let package = match catalog.add_package(files.into(), None) {
         Ok(package) => package,
@@ -110,7 +112,7 @@ fn try_out(mut catalog: Catalog, files: PackageFiles, limits: &Limits, cancel: &
     Ok(checked)
 }
 
-/// The plugin is the judge of the facts.
+/// Fails if the plugin refuses this case's facts.
 async fn require_askable(asker: &Asker, case: &str) -> Result<()> {
     let query: Value = serde_json::from_str(bundled::ANY_CASES_QUERY).expect("it is JSON");
     let request = json!({"case": json::parse(case.as_bytes(), json::MAX_DEPTH)?, "query": query});
