@@ -90,7 +90,7 @@ impl Store {
         self.note(self.erase_and_count(ids).await).map(drop)
     }
 
-    /// Gives how many blobs that was.
+    /// Erases them, and gives how many blobs that was.
     pub(crate) async fn erase_and_count(&self, ids: &[PreparationId]) -> Result<usize> {
         const AT_ONCE: usize = 16;
         let blobs = stream::iter(ids.to_vec()).map(|id| self.blobs_of(id)).buffered(AT_ONCE).try_concat().await?;
@@ -103,7 +103,7 @@ impl Store {
         Ok(count)
     }
 
-    /// The pointer comes first, since only the body leads to it.
+    /// A body and any pointer to it. The pointer comes first, since only the body leads to it.
     async fn blobs_of(&self, id: PreparationId) -> Result<Vec<Blob>> {
         let repeat = self.blobs.get(Blob::Body(id)).await?.and_then(|body| body.first_chunk().copied().map(Digest));
         Ok(match repeat {

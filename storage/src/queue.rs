@@ -75,6 +75,7 @@ fn write(waiting: &Receiver<Request>, mut commit: impl FnMut(Offered) -> Verdict
                 break;
             }
         }
+
         let counts: Vec<_> = batch.iter().map(|request| request.events.len()).collect();
         let mut verdicts =
             commit(batch.iter_mut().flat_map(|request| request.events.drain(..)).collect()).map(Vec::into_iter);

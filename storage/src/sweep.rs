@@ -55,7 +55,7 @@ impl Store {
         self.note(self.search(SystemTime::UNIX_EPOCH).await).map(drop)
     }
 
-    /// For a store that has moved.
+    /// Deletes all bodies, for a store that has moved.
     pub async fn erase_every_body(&self) -> Result<()> {
         self.blobs.delete(self.blobs.list(BODIES).map_ok(|(blob, _)| blob).try_collect().await?).await
     }
@@ -98,10 +98,15 @@ impl Store {
         }
 
         for some in listed.chunks(AT_A_TIME) {
-            let mut ids: Vec<_> = some.iter().map(|(id, _)| *id).collect();
-            let mut found = self.records(&ids).await?.into_iter().zip(some);
-            ids.retain(|_| found.next().is_some_and(|(record, (_, since))| search.is_stray(record, *since)));
-            search.dropped += self.erase_and_count(&ids).await?;
+            let ids: Vec<_> = some.iter().map(|(id, _)| *id).collect();
+            let records = self.records(&ids).await?;
+            let mut stray = Vec::new();
+            for (record, &(id, since)) in records.into_iter().zip(some) {
+                if search.is_stray(record, since) {
+                    stray.push(id);
+                }
+            }
+            search.dropped += self.erase_and_count(&stray).await?;
         }
         Ok(())
     }
@@ -136,12 +141,14 @@ impl Store {
         for kind in [rows::PINNED_PLUGINS, rows::PINNED_PACKAGES] {
             keys.extend(self.ledger.scan(rows::all(kind), usize::MAX).await?.into_iter().map(|(key, _)| key));
         }
+
         let roots = roots(&registry, &keys);
         let mut used: HashSet<_> = roots.plugins.into_iter().chain([COPY_MARK]).collect();
         for package in roots.packages {
             used.insert(package);
             used.extend(read_file_list(&*self.blobs, package).await?.0.into_values());
         }
+
         let stored: Vec<_> = self.blobs.list(ARTIFACTS).map_ok(|(blob, _)| blob).try_collect().await?;
         let unused: Vec<_> =
             stored.into_iter().filter(|blob| matches!(blob, Blob::Artifact(hash) if !used.contains(hash))).collect();

@@ -38,6 +38,7 @@ fn main() -> Result<()> {
     let request: Value = serde_json::from_slice(&fs::read(&arguments.request)?)?;
     let run = || compute(&program, &arguments.producer, &request);
     let first = run()?;
+
     let started = Instant::now();
     let until = started + Duration::from_secs_f64(arguments.seconds);
     let timed: Result<Vec<Vec<Duration>>> = std::thread::scope(|scope| {
@@ -45,6 +46,7 @@ fn main() -> Result<()> {
         threads.into_iter().map(|thread| thread.join().expect("a run does not panic")).collect()
     });
     let elapsed = started.elapsed();
+
     let mut times = timed?.concat();
     times.sort();
     let figures = json!({

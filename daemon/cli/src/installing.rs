@@ -118,7 +118,7 @@ async fn add_all(
     Ok(added)
 }
 
-/// A person at a terminal is asked. A script has said it with its flag.
+/// Says what sharing discloses, and asks a person at a terminal to confirm. A script has agreed with its flag.
 fn warn_of_sharing(context: &Context, foreseen: &Installed) -> Result<()> {
     let Some(disclosure) = foreseen.about.disclosure.as_ref().filter(|_| foreseen.shared) else { return Ok(()) };
     context.out.tell(|out| out.marked(UNSURE, "Sharing:", disclosure))?;

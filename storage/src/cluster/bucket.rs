@@ -34,6 +34,7 @@ impl Bucket {
         let location =
             settings.bucket_url.strip_prefix("s3://").ok_or_else(|| unfit(&"its URL must start with s3://"))?;
         let (name, prefix) = location.split_once('/').unwrap_or((location, ""));
+
         let mut options =
             ClientOptions::new().with_timeout(Duration::from_secs(600)).with_connect_timeout(Duration::from_secs(3));
         for certificate in
@@ -41,6 +42,7 @@ impl Bucket {
         {
             options = options.with_root_certificate(certificate);
         }
+
         // Not every service deletes in bulk.
         let mut builder = AmazonS3Builder::from_env().with_bucket_name(name).with_disable_bulk_delete(true);
         if let Some(endpoint) = &settings.bucket_endpoint {
@@ -54,6 +56,7 @@ impl Bucket {
             }
             builder = builder.with_config(AmazonS3ConfigKey::S3Endpoint, endpoint);
         }
+
         let retry = RetryConfig { max_retries: 2, retry_timeout: PATIENCE, ..RetryConfig::default() };
         let objects = builder.with_client_options(options).with_retry(retry).build().map_err(|error| unfit(&error))?;
         Ok(Self { objects, prefix: prefix.into() })

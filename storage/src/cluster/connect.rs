@@ -59,6 +59,7 @@ fn configured(mut config: Config) -> Result<Config> {
         (SslMode::Disable | SslMode::Prefer, true) => SslMode::Disable,
         _ => SslMode::Require,
     };
+
     let options = format!("{} {OPTIONS}", config.get_options().unwrap_or(""));
     config.ssl_mode(mode).options(options).application_name("answerd");
     // Of several hosts, it finds the primary, also while another is away or hangs.
@@ -67,7 +68,8 @@ fn configured(mut config: Config) -> Result<Config> {
     Ok(config)
 }
 
-/// It also makes each commit wait for the disk, and for any synchronous standby's.
+/// Refuses a standby, a server without fsync, and a store that is another or has been rolled back. It also makes each
+/// commit wait for the disk, and for any synchronous standby's.
 async fn vet(client: &Client, known: &Known) -> Result<()> {
     let about = "SELECT pg_is_in_recovery(), current_setting('fsync') = 'on', set_config('synchronous_commit', \
                  CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, false)";

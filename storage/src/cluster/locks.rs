@@ -83,7 +83,7 @@ impl Locks {
     }
 }
 
-/// It asks again and again, since a statement that waits could not be told from a database that hangs.
+/// Takes a lock by asking again and again, since a statement that waits could not be told from a database that hangs.
 async fn take(client: &ClientWrapper, [first, second]: [i32; 2], patience: Duration) -> Result<()> {
     let statement = in_time(client.prepare_cached("SELECT pg_try_advisory_lock($1, $2)")).await?;
     let began = tokio::time::Instant::now();
@@ -111,7 +111,8 @@ impl Drop for ArtifactsLock {
 
 impl Drop for RepeatLock {
     fn drop(&mut self) {
-        let (client, key) = (self.client.clone(), self.key);
+        let client = self.client.clone();
+        let key = self.key;
         // If this fails, the connection is lost, and the lock with it.
         tokio::spawn(async move {
             in_time(client.execute("SELECT pg_advisory_unlock($1, $2)", &[&REPEAT_LOCKS, &key])).await

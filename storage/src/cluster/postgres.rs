@@ -102,6 +102,7 @@ impl Committer {
         let transaction =
             in_time(client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()).await?;
         query(&transaction, "SELECT pg_advisory_xact_lock($1, $2)", &[&LOCKS, &LOG_LOCK]).await?;
+
         let mut wanted = vec![rows::HEAD.to_vec(), rows::REGISTRY.to_vec()];
         wanted.extend(offered.iter().flat_map(|(event, _)| event.change.documents()).map(rows::record));
         let values = query(&transaction, GET_MANY, &[&wanted]).await?;

@@ -31,7 +31,9 @@ impl Files {
 impl Blobs for Files {
     /// The log's writer syncs the folder, once for a whole batch.
     async fn put_body(&self, id: PreparationId, bytes: Vec<u8>, repeat: Digest) -> Result<()> {
-        let (disk, body, link) = (self.disk.clone(), self.path(Blob::Body(id)), self.path(Blob::Repeat(repeat)));
+        let disk = self.disk.clone();
+        let body = self.path(Blob::Body(id));
+        let link = self.path(Blob::Repeat(repeat));
         blocking(move || {
             let written = disk.create(&body, &bytes).and_then(|()| disk.link(&link, &id.to_string()));
             if written.is_err() {
@@ -44,7 +46,8 @@ impl Blobs for Files {
     }
 
     async fn put_artifact(&self, hash: Digest, bytes: Vec<u8>) -> Result<()> {
-        let (files, path) = (self.clone(), self.path(Blob::Artifact(hash)));
+        let files = self.clone();
+        let path = self.path(Blob::Artifact(hash));
         blocking(move || match absent_as_none(fs::read(&path))? {
             Some(stored) if stored == bytes => Ok(files.disk.sync_folder(&files.folder.join(ARTIFACTS))?),
             _ => Ok(files.disk.replace(&path, &bytes)?),
@@ -96,7 +99,7 @@ impl Blobs for Files {
 
 type Page = Vec<(Blob, SystemTime)>;
 
-/// Also gives the entries that are left, unless there are none.
+/// Reads a page of the listing. Also gives the entries that are left, unless there are none.
 fn next_page(mut entries: fs::ReadDir) -> Result<(Page, Option<fs::ReadDir>)> {
     let mut page = Page::new();
     while page.len() < 1024 {

@@ -39,7 +39,9 @@ impl Position {
 impl Frame {
     pub fn write(first: u64, events: &[Event]) -> Vec<u8> {
         let payload = encode(&events);
-        let (length, count, sum) = (payload.len() as u32, events.len() as u32, crc32fast::hash(&payload));
+        let length = payload.len() as u32;
+        let count = events.len() as u32;
+        let sum = crc32fast::hash(&payload);
         let fields =
             [&length.to_le_bytes()[..], &first.to_le_bytes(), &count.to_le_bytes(), &sum.to_le_bytes()].concat();
         [sealed(&fields), payload].concat()
@@ -64,15 +66,21 @@ impl Frame {
         if !is_header(&header) {
             return Ok(None);
         }
+
         let word = |at: usize| u32::from_le_bytes(header[at..at + 4].try_into().expect("four bytes"));
-        let (start, first) = (offset + HEADER as u64, u64::from(word(4)) | u64::from(word(8)) << 32);
-        let next = Position { offset: start + u64::from(word(0)), events: first.saturating_add(word(12).into()) };
+        let length = word(0);
+        let first = u64::from(word(4)) | u64::from(word(8)) << 32;
+        let count = word(12);
+        let sum = word(16);
+
+        let start = offset + HEADER as u64;
+        let next = Position { offset: start + u64::from(length), events: first.saturating_add(count.into()) };
         if next.offset > limit {
             return Ok(None);
         }
-        let mut payload = vec![0; word(0) as usize];
+        let mut payload = vec![0; length as usize];
         fill(&mut payload, start)?;
-        Ok((crc32fast::hash(&payload) == word(16)).then_some(Self { first, next, payload }))
+        Ok((crc32fast::hash(&payload) == sum).then_some(Self { first, next, payload }))
     }
 
     pub fn events(&self) -> Result<Vec<Event>> {
@@ -97,8 +105,6 @@ fn sealed(fields: &[u8]) -> Vec<u8> {
 }
 
 fn unsealed(bytes: &[u8]) -> Option<&[u8]> {
-    bytes
-        .split_last_chunk()
-        .filter(|(fields, sum)| crc32fast::hash(fields).to_le_bytes() == **sum)
-        .map(|(fields, _)| fields)
+    let (fields, sum) = bytes.split_last_chunk::<4>()?;
+    (crc32fast::hash(fields).to_le_bytes() == *sum).then_some(fields)
 }

@@ -109,13 +109,16 @@ impl State {
             // If it is full, one has been asked for already.
             let _ = self.renewals.try_send(());
         }
+
         let admitted: Vec<_> = offered.iter().map(|(event, _)| has_room || closes(event)).collect();
         offered.retain(|(event, _)| has_room || closes(event));
+
         let stage = |offered| ready(projection::stage(&*self.index.read().expect("not poisoned"), offered));
         let staged = match stage(offered) {
             Ok(staged) => staged,
             Err(failure) => return self.fall_back(open, &failure).and(Err(failure)),
         };
+
         if !staged.accepted.is_empty() {
             if staged.accepted.iter().any(|event| matches!(event.change, Change::Prepared { .. })) {
                 self.disk.sync_folder(&self.folder.join(BODIES))?;
@@ -123,6 +126,7 @@ impl State {
             open.writer.append(&staged.accepted)?;
             self.syncs.fetch_add(1, Ordering::Relaxed);
             self.reader.set_end(open.writer.end);
+
             let mut index = self.index.write().expect("not poisoned");
             if let Err(failure) = index.write(staged.writes, staged.accepted.len()) {
                 *index = Index::default();
@@ -130,14 +134,16 @@ impl State {
                 self.fall_back(open, &failure).map_err(|failure| Error::Unknown(failure.to_string()))?;
             }
         }
+
         let mut verdicts = staged.verdicts.into_iter();
-        Ok(admitted
-            .into_iter()
-            .map(|admitted| admitted.then(|| verdicts.next()).flatten().unwrap_or_else(|| Err(full())))
-            .collect())
+        let verdict_of = |is_admitted: bool| {
+            let verdict = if is_admitted { verdicts.next() } else { None };
+            verdict.unwrap_or_else(|| Err(full()))
+        };
+        Ok(admitted.into_iter().map(verdict_of).collect())
     }
 
-    /// It trusts nothing on disk but the log.
+    /// Rebuilds the index in memory from the log alone, unless it is in memory already.
     fn fall_back(&self, open: &mut Open, failure: &Error) -> Result<()> {
         if !self.is_in_memory() {
             tracing::warn!(%failure, "keeping the index in memory until the disk works again");
@@ -189,7 +195,8 @@ impl State {
         }
     }
 
-    /// The snapshot may be why the index is in memory. A new one must not take the disk's last room.
+    /// Drops the snapshot if the index is in memory, since it may be the cause. Fails if a new one would take the
+    /// disk's last room.
     fn vet(&self, upkeep: &mut Upkeep) -> Result<()> {
         if self.is_in_memory() {
             upkeep.discard();
@@ -207,7 +214,7 @@ impl State {
     }
 }
 
-/// Ends with the store.
+/// Renews the index each time that is asked for, until the store is dropped.
 fn renew_when_asked(state: &Weak<State>, asked: &Receiver<()>) {
     while asked.recv().is_ok()
         && let Some(state) = state.upgrade()
@@ -216,7 +223,7 @@ fn renew_when_asked(state: &Weak<State>, asked: &Receiver<()>) {
     }
 }
 
-/// Withdrawing access must work on a full disk, so these may use the log's reserve.
+/// Whether the event withdraws access. That must work on a full disk, so it may use the log's reserve.
 fn closes(event: &Event) -> bool {
     event.change.closes().is_some() || matches!(event.change, Change::TokenRevoked { .. } | Change::SignedOut { .. })
 }

@@ -33,9 +33,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Also gives a reader, whose end is for the caller to move on.
+    /// Opens or creates the log, and drops a torn last batch. The caller moves the reader's end on after each append.
     pub fn open(disk: &Disk, folder: &Path) -> Result<(Self, Reader)> {
-        let (path, mark_path) = (folder.join(EVENTS), folder.join(MARK));
+        let path = folder.join(EVENTS);
+        let mark_path = folder.join(MARK);
         disk.create_folder(folder)?;
         if !path.exists() {
             if mark_path.exists() {
@@ -43,6 +44,7 @@ impl Writer {
             }
             disk.replace(&path, MAGIC)?;
         }
+
         let file = OpenOptions::new().read(true).write(true).open(&path)?;
         let Scan { end, torn, waypoints } = scan(&file, folder)?;
         require_sign_of_end(&file, folder, end)?;
@@ -52,7 +54,9 @@ impl Writer {
         } else {
             disk.replace(&mark_path, &frame::write_mark(Position::START.offset))?;
         }
-        let (mark, allocated) = (OpenOptions::new().write(true).open(mark_path)?, file.metadata()?.len());
+
+        let mark = OpenOptions::new().write(true).open(mark_path)?;
+        let allocated = file.metadata()?.len();
         let mut writer =
             Self { disk: disk.clone(), folder: folder.to_owned(), file, mark, end, allocated, in_doubt: Some(torn) };
         if torn > 0 {
@@ -72,10 +76,12 @@ impl Writer {
     /// Returns once the events are durable.
     pub fn append(&mut self, events: &[Event]) -> Result<()> {
         self.settle()?;
-        let (frame, path) = (Frame::write(self.end.events, events), self.folder.join(EVENTS));
+        let frame = Frame::write(self.end.events, events);
         let next =
             Position { offset: self.end.offset + frame.len() as u64, events: self.end.events + events.len() as u64 };
         self.allocate(next.offset)?;
+
+        let path = self.folder.join(EVENTS);
         let written = self.disk.write_at(&self.file, &path, &frame, self.end.offset);
         if let Err(error) = written.and_then(|()| self.disk.sync_file(&self.file, &path)) {
             self.in_doubt = Some(frame.len());
@@ -93,6 +99,8 @@ impl Writer {
         let _ = self.disk.sync_file(&self.mark, &self.folder.join(MARK));
     }
 
+    /// Zeroes the frame that a failed write left in doubt, if there is one.
+    ///
     /// After a failed sync the kernel may show bytes that the disk never got, so reading back settles nothing.
     /// Zeroing the frame does: nobody has seen its events.
     pub fn settle(&mut self) -> Result<()> {
@@ -142,6 +150,7 @@ pub fn scan(file: &File, folder: &Path) -> Result<Scan> {
     if input.read_exact(&mut magic).is_err() || magic != *MAGIC {
         return Err(damaged(folder, Position { offset: 0, events: 0 }));
     }
+
     let mut end = Position::START;
     let mut waypoints = Vec::new();
     while let Some(frame) = Frame::read_with(end.offset, length, |bytes, _| input.read_exact(bytes))?
@@ -154,6 +163,7 @@ pub fn scan(file: &File, folder: &Path) -> Result<Scan> {
     if mark.is_some_and(|acknowledged| acknowledged > end.offset) {
         return Err(damaged(folder, end));
     }
+
     let mut tail = vec![0; (length - end.offset) as usize];
     file.read_exact_at(&mut tail, end.offset)?;
     // A batch is written only once the one before it is durable, so a sound frame further on proves damage.
@@ -162,13 +172,14 @@ pub fn scan(file: &File, folder: &Path) -> Result<Scan> {
             return Err(damaged(folder, end));
         }
     }
+
     let torn = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     // Only the mark can show that these bytes were never acknowledged.
     if torn > 0 && mark.is_none() { Err(damaged(folder, end)) } else { Ok(Scan { end, torn, waypoints }) }
 }
 
-/// A log that was cut short between two frames looks whole. A crash can garble the mark, but it neither shortens it nor
-/// takes away the zeros after the last frame.
+/// Fails unless something shows that the log is complete, since one that was cut short between two frames looks whole.
+/// A crash can garble the mark, but it neither shortens it nor takes away the zeros after the last frame.
 fn require_sign_of_end(file: &File, folder: &Path, end: Position) -> Result<()> {
     let is_whole = match absent_as_none(fs::read(folder.join(MARK)))? {
         None => end.events == 0,

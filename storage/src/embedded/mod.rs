@@ -34,6 +34,7 @@ pub fn open(folder: &Path, disk: &Disk) -> Result<Store> {
         Err(TryLockError::WouldBlock) => return Err(Error::Locked(folder.display().to_string())),
         outcome => outcome.map_err(std::io::Error::from)?,
     }
+
     // A fresh log beside old bodies would have the sweep erase them all.
     if !folder.join(LOG).exists()
         && absent_as_none(folder.join(ARTIFACTS).read_dir())?.is_some_and(|mut names| names.next().is_some())
@@ -43,6 +44,7 @@ pub fn open(folder: &Path, disk: &Disk) -> Result<Store> {
     for name in [BODIES, ARTIFACTS] {
         disk.create_folder(&folder.join(name))?;
     }
+
     let ledger = EmbeddedLedger::open(disk, folder, lock)?;
     Ok(Store::new(Arc::new(ledger), Arc::new(Files { disk: disk.clone(), folder: folder.to_owned() })))
 }

@@ -78,6 +78,7 @@ impl Reader {
             None => read_mark(&state.folder)?
                 .ok_or_else(|| Error::Unavailable("the log's head mark is unreadable".into()))?,
         };
+
         let mut at = self.nearest_before(from);
         let mut events = Vec::new();
         while events.len() < limit && at.offset < end {

@@ -36,7 +36,7 @@ pub async fn check(source: &Source) -> Result<Findings> {
     Ok(Findings { index_compared: source.index.is_some(), ..findings })
 }
 
-/// It takes the replay as far as the index was when it was read.
+/// Says how the index differs from the replay, which it takes as far as the index was when it was read.
 async fn compare_index(index: &dyn Ledger, replay: &mut Replay) -> Result<Option<String>> {
     let mut stored = Summary::default();
     let mut head = None;

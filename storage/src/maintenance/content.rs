@@ -20,6 +20,8 @@ struct Visit<'a> {
     copied: usize,
 }
 
+/// Reads all open content, and copies it to `target` if there is one.
+///
 /// A daemon may close and erase a document meanwhile, so a miss counts only if it outlasts the events that came since.
 /// The replay is taken on through those.
 pub async fn visit(replay: &mut Replay, source: &Source, target: Option<&dyn Blobs>) -> Result<Findings> {

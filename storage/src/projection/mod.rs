@@ -43,7 +43,9 @@ pub async fn stage(base: &(impl Base + Sync), offered: Vec<(Event, Guard)>) -> R
     let mut batch = Batch { base, head: Head::default(), registry: None, read: HashMap::new(), writes: Writes::new() };
     batch.head = batch.get(rows::HEAD).await?.unwrap_or_default();
     let first = batch.head.events;
-    let (mut accepted, mut verdicts) = (Vec::new(), Vec::new());
+
+    let mut accepted = Vec::new();
+    let mut verdicts = Vec::new();
     for (event, guard) in offered {
         match batch.apply(&event, guard).await {
             Ok(()) => {
@@ -55,6 +57,7 @@ pub async fn stage(base: &(impl Base + Sync), offered: Vec<(Event, Guard)>) -> R
             Err(failure) => return Err(failure),
         }
     }
+
     if !accepted.is_empty() {
         batch.writes.insert(rows::HEAD.to_vec(), Some(encode(&batch.head)));
     }
@@ -179,11 +182,13 @@ impl<B: Base + Sync> Batch<'_, B> {
         // What is no longer installed may be swept at any moment.
         let registry = self.registry().await?;
         require(record.pins.plugins.iter().chain(&record.pins.packages).all(|&hash| registry.is_installed(hash)))?;
+
         let mut usage = self.usage(record).await?;
         usage.bytes += record.size;
         if quota.is_some_and(|quota| usage.bytes > quota) {
             return Err(Error::OverQuota);
         }
+
         self.put(rows::usage(record.caller), &usage);
         self.count_pins(&record.pins, 1).await?;
         self.put(rows::due(record.preview_until, record.id), &record.id);

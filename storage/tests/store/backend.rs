@@ -67,7 +67,9 @@ impl Place {
 }
 
 async fn new_database_and_prefix() -> Settings {
-    let (name, owner, ca_file) = (format!("test_{}", PublicId::random()), setting("DATABASE_URL"), setting("CA_FILE"));
+    let name = format!("test_{}", PublicId::random());
+    let owner = setting("DATABASE_URL");
+    let ca_file = setting("CA_FILE");
     execute(&owner, &format!("CREATE DATABASE {name}")).await;
     Settings {
         database_url: with_database(&owner, &name),

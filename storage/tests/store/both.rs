@@ -102,15 +102,19 @@ async fn a_database_with_version_1_of_the_index_gains_the_rows_that_it_lacks() {
 
 async fn concurrent_publishes_of_one_preparation_give_one_leaf(backend: Backend) {
     let (place, store) = backend.create().await;
-    let (sample, writers) = (Sample(1), [store.clone(), place.peer(&store).await]);
+    let sample = Sample(1);
+    let writers = [store.clone(), place.peer(&store).await];
     install(&store).await;
     sample.prepare(&store).await;
+
     let mut racers = Vec::new();
     for number in 0..32u8 {
-        let (writer, address) = (writers[usize::from(number % 2)].clone(), PublicId([number; 16]));
+        let writer = writers[usize::from(number % 2)].clone();
+        let address = PublicId([number; 16]);
         let change = sample.published_at(address, None);
         racers.push((address, tokio::spawn(async move { append(&writer, change).await })));
     }
+
     let mut winners = 0;
     for (address, racer) in racers {
         let outcome = racer.await.unwrap();
@@ -212,7 +216,8 @@ async fn records_are_due_from_their_deadline_until_they_are_closed(backend: Back
 
 async fn artifacts_are_kept_while_installed_or_pinned(backend: Backend) {
     let (_place, store) = backend.create().await;
-    let (samples, pins) = ([Sample(1), Sample(2)], pins());
+    let samples = [Sample(1), Sample(2)];
+    let pins = pins();
     install(&store).await;
     let unused = store.put_artifact(b"never installed").await.unwrap();
     assert_eq!(store.drop_unused_artifacts().await.unwrap(), 1);
@@ -242,8 +247,8 @@ async fn a_copy_holds_the_same_log_and_only_open_bodies(backend: Backend) {
     revoked.publish(&original, None).await;
     append(&original, revoked.revoked()).await.unwrap();
 
-    let ((_backup_place, backup), (_restored_place, restored)) =
-        (Backend::Embedded.create().await, backend.create().await);
+    let (_backup_place, backup) = Backend::Embedded.create().await;
+    let (_restored_place, restored) = backend.create().await;
     for (source, target) in [(&original, &backup), (&backup, &restored)] {
         let source = Source::from(&**source);
         let findings = maintenance::copy(&source, target).await.unwrap();
@@ -261,11 +266,14 @@ async fn a_copy_holds_the_same_log_and_only_open_bodies(backend: Backend) {
 
 async fn a_damaged_body_or_artifact_is_never_returned(backend: Backend) {
     let (_place, store) = backend.create().await;
-    let (sample, blobs) = (Sample(1), Source::from(&*store).blobs);
+    let sample = Sample(1);
+    let blobs = Source::from(&*store).blobs;
     install(&store).await;
     sample.publish(&store, None).await;
+
     let stored = |sample: Sample| [&sample.repeat().0[..], &sample.content()].concat();
-    let (whole, length) = (stored(sample), stored(sample).len());
+    let whole = stored(sample);
+    let length = whole.len();
     let damaged =
         [vec![], whole[..31].into(), whole[..length - 1].into(), [&whole[..], b" "].concat(), stored(Sample(2))];
     for bytes in damaged {

@@ -64,7 +64,8 @@ async fn the_checker_notices_a_fork_returned_content_and_a_refused_event() {
 
 async fn fail_each_step(kind: Fault) {
     let sound = Crash::on(&Model::new(None, |_| false)).await;
-    assert!(sound.finished && sound.steps > 50, "only {} steps ran", sound.steps);
+    assert!(sound.finished, "only {} steps ran", sound.steps);
+    assert!(sound.steps > 50, "only {} steps ran", sound.steps);
     sound.judge().await.unwrap();
     for fault in (0..sound.steps).map(|step| Fault { step, ..kind }) {
         let crash = Crash::on(&Model::new(Some(fault), |_| false)).await;
@@ -84,7 +85,8 @@ struct Crash {
 impl Crash {
     /// Runs the workload, and cuts the power before the store is closed.
     async fn on(model: &Arc<Model>) -> Self {
-        let (disk, mut promises) = (Disk::intercepted(model.clone()), Promises::default());
+        let disk = Disk::intercepted(model.clone());
+        let mut promises = Promises::default();
         let (store, outcome) = workload::run(&model.root().join(DATA), &disk, &mut promises).await;
         let crash = Self { image: model.surviving_image(), promises, steps: model.steps(), finished: outcome.is_ok() };
         if let Some(store) = store {

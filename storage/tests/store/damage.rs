@@ -13,7 +13,8 @@ use crate::fixtures::{Sample, append, captured, event, install, installation, lo
 #[tokio::test]
 async fn a_last_batch_torn_at_any_length_is_dropped_whole() {
     let written = Written::new().await;
-    let (last, bytes) = (written.last_batch(), &written.bytes);
+    let last = written.last_batch();
+    let bytes = &written.bytes;
     for cut in last.offset + 1..bytes.len() {
         let ends_there = bytes[..cut].to_vec();
         let back_lost = [&bytes[..cut], &vec![0; bytes.len() - cut + 64]].concat();
@@ -93,13 +94,16 @@ struct Boundary {
 
 impl Written {
     async fn new() -> Self {
-        let (folder, sample) = (TempDir::new().unwrap(), Sample(1));
+        let folder = TempDir::new().unwrap();
+        let sample = Sample(1);
         let store = open(folder.path());
         let boundary = |events| {
             let mark = read(folder.path(), "head");
             Boundary { offset: u64::from_le_bytes(*mark.first_chunk().unwrap()) as usize, events, mark }
         };
-        let (mut events, mut boundaries) = (Vec::new(), vec![boundary(0)]);
+
+        let mut events = Vec::new();
+        let mut boundaries = vec![boundary(0)];
         // The last batch ends in a letter, so zeros cannot complete a torn copy of it.
         let last = vec![sample.revoked(), captured("law")];
         for batch in [installation().to_vec(), vec![sample.prepared()], vec![sample.published(None)], last] {
@@ -130,7 +134,8 @@ impl Written {
         let folder = folder_with(bytes, mark);
         let message = refusal(folder.path());
         assert!(message.contains(&format!("at byte {offset}, where event {events} ")), "byte {at}: {message}");
-        assert!(read(folder.path(), "events") == bytes && read(folder.path(), "head") == mark, "byte {at}");
+        assert!(read(folder.path(), "events") == bytes, "byte {at}");
+        assert!(read(folder.path(), "head") == mark, "byte {at}");
     }
 }
 

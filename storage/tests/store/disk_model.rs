@@ -107,7 +107,8 @@ impl State {
                 Some(Entry::File(found.ino()))
             }
         };
-        let (names, name) = (self.folders.entry(path.parent().unwrap().into()).or_default(), path.file_name().unwrap());
+        let names = self.folders.entry(path.parent().unwrap().into()).or_default();
+        let name = path.file_name().unwrap();
         match entry {
             Some(entry) => names.insert(name.into(), entry),
             None => names.remove(name),

@@ -65,9 +65,14 @@ impl Sample {
     }
 
     pub fn correcting(self, old: Self) -> Change {
-        let (id, public_id, supersedes) = (self.id(), self.public_id(), old.id());
-        let options = Options::default();
-        Change::Corrected { id, public_id, options, key: Digest::of(KEY), signature: Hex(vec![2; 64]), supersedes }
+        Change::Corrected {
+            id: self.id(),
+            public_id: self.public_id(),
+            options: Options::default(),
+            key: Digest::of(KEY),
+            signature: Hex(vec![2; 64]),
+            supersedes: old.id(),
+        }
     }
 
     pub fn renewed(self, ttl_seconds: Option<u64>) -> Change {
@@ -127,7 +132,8 @@ pub fn pins() -> Pins {
 
 /// Starts the log, and installs what [`pins`] names.
 pub fn installation() -> [Change; 3] {
-    let (Pins { plugins, packages }, bundled) = (pins(), false);
+    let Pins { plugins, packages } = pins();
+    let bundled = false;
     let plugin = InstalledPlugin { name: "law".into(), version: "1".into(), hash: plugins[0], bundled };
     let package =
         InstalledPackage { name: "tax".into(), version: "1".into(), hash: packages[0], plugin: "law".into(), bundled };
@@ -195,7 +201,8 @@ pub async fn check(store: &Store) -> Findings {
 
 pub async fn assert_sound(store: &Store) {
     let findings = check(store).await;
-    assert!(findings.index_compared && findings.problems.is_empty(), "{findings:?}");
+    assert!(findings.index_compared, "{findings:?}");
+    assert!(findings.problems.is_empty(), "{findings:?}");
 }
 
 /// The names of all bodies and pointers that are stored.

@@ -18,7 +18,8 @@ const NEW: Sample = Sample(3);
 
 #[tokio::test]
 async fn a_full_disk_refuses_writes_serves_reads_and_recovers_with_room() {
-    let (folder, space) = (TempDir::new().unwrap(), Arc::new(Space::default()));
+    let folder = TempDir::new().unwrap();
+    let space = Arc::new(Space::default());
     let store = filled(folder.path(), &space).await;
     let before = log(&store).await;
     assert!(matches!(NEW.put(&store).await, Err(Error::Unavailable(_))));
@@ -37,7 +38,8 @@ async fn a_full_disk_refuses_writes_serves_reads_and_recovers_with_room() {
 
 #[tokio::test]
 async fn a_revoke_on_a_full_disk_succeeds_and_survives_a_restart_there() {
-    let (folder, space) = (TempDir::new().unwrap(), Arc::new(Space::default()));
+    let folder = TempDir::new().unwrap();
+    let space = Arc::new(Space::default());
     let store = filled(folder.path(), &space).await;
     PUBLISHED.revoke(&store).await;
     store.ledger().close().await;
@@ -73,7 +75,11 @@ struct Space {
 
 impl Interceptor for Space {
     fn step(&self, step: Step, perform: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
-        let (Step::Change(path), true) = (step, self.is_full.load(Ordering::Relaxed)) else { return perform() };
+        let Step::Change(path) = step else { return perform() };
+        if !self.is_full.load(Ordering::Relaxed) {
+            return perform();
+        }
+
         let length = || fs::symlink_metadata(path).ok().map(|found| found.len());
         let before = length();
         perform()?;

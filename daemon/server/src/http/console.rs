@@ -22,7 +22,7 @@ use super::body::Unread;
 use super::replies::{Reply, json};
 use crate::pages;
 
-/// Holds the session's proof. A page of another origin cannot add a header without a leave that we never give.
+/// The header with the session's proof. A page of another origin could send it only if CORS allowed that.
 const PROOF: &str = "answerd-console";
 
 /// The console runs no plugin's code, so it has neither WebAssembly nor workers.

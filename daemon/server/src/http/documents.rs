@@ -18,7 +18,7 @@ use super::copies::Form;
 use super::replies::{JSON, attachment, json, shared, typed};
 use crate::pages::{self, Download};
 
-/// By about this factor than parsing as many bytes.
+/// Copying bytes is about this many times quicker than parsing them.
 const COPYING_IS_QUICKER: usize = 100;
 
 /// Marks a reply that search engines may index.
@@ -108,7 +108,7 @@ async fn open(app: &App, id: &str) -> Result<OpenPage, Closed> {
     app.parts.publications.open_page(public_id(id)?).await
 }
 
-/// Some programs change the case of a link.
+/// Reads it in any letter case, since some programs change that of a link.
 fn public_id(text: &str) -> Result<PublicId, Closed> {
     text.to_ascii_lowercase().parse().map_err(|_| Closed::Unknown)
 }

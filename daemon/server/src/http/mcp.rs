@@ -16,7 +16,7 @@ use super::body::Unread;
 use super::replies::{Reply, failed, holding, json};
 use crate::mcp::{Admitted, Screened, screen};
 
-/// rmcp's, the handler's, and the one that the call takes.
+/// How many parsed copies of a message are held: rmcp's, the handler's, and the one that the call takes.
 const PARSED_COPIES: u64 = 3;
 
 pub async fn handle(app: State, request: Request) -> Reply {

@@ -49,8 +49,8 @@ pub async fn answer(
     Ok(holding(routes.answer(request).await, busy))
 }
 
-/// Gives the request back if it is the operator's, a revoke or a discard. A revoke needs no token, so its body is read here, while
-/// a slow one can still be made to give way.
+/// Gives the request back if it is the operator's, a revoke or a discard. A revoke needs no token, so its body is read
+/// here, while a slow one can still be made to give way.
 async fn let_in(request: Request) -> Option<Request> {
     // A proxy may leave the public URL's path in front.
     let path = request.uri().path();

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 /// A bundled analysis whose schema has more bytes is listed in outline.
 const LONGEST_IN_FULL: usize = 800;
-/// A call that breaks one of these is told so.
+/// Keywords that are left out of the listing. A call that breaks one of them is told so.
 const UNSAID: [&str; 5] = ["maxLength", "minLength", "maxItems", "minItems", "pattern"];
 
 pub fn describe(tool: &Tool) -> rmcp::model::Tool {
@@ -46,7 +46,7 @@ pub fn describe(tool: &Tool) -> rmcp::model::Tool {
         .with_annotations(annotations)
 }
 
-/// The producers that an operator has added are listed as their authors wrote them.
+/// Whether it is built in or bundled. The producers that an operator has added are listed as their authors wrote them.
 fn is_ours(tool: &Tool) -> bool {
     tool.producer().is_none_or(|producer| producer.plugins.iter().any(|plugin| bundled::is_bundled(plugin.digest())))
 }
@@ -62,7 +62,7 @@ fn transformed(schema: Value, change: fn(&mut Schema)) -> Value {
     schema.to_value()
 }
 
-/// Null stays acceptable for what is optional, but a model has no need to send it.
+/// Drops what a model has no need of. That includes null, which stays acceptable for what is optional.
 fn abridge(schema: &mut Schema) {
     close_if_opaque(schema);
     let Some(keywords) = schema.as_object_mut() else { return };
@@ -100,7 +100,7 @@ fn outline(schema: &Value) -> Value {
     json!({"type": "object", "properties": arguments, "required": schema.get("required").unwrap_or(&json!([]))})
 }
 
-/// Some clients refuse a list whose items have no schema.
+/// Only its type, and that of any items, since some clients refuse a list whose items have no schema.
 fn type_of(schema: &Value) -> Value {
     match (schema.get("type"), schema.get("items")) {
         (Some(kind), Some(items)) => json!({"type": kind, "items": type_of(items)}),

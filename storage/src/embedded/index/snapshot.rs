@@ -75,7 +75,7 @@ impl Snapshot {
         Ok(merged.iter().try_for_each(|path| disk.remove(path))?)
     }
 
-    /// Makes it empty. A file that cannot be removed is found wanting again later.
+    /// Makes it empty. A file that cannot be removed is checked again at the next start.
     pub fn discard(&mut self, disk: &Disk) {
         for layer in self.layers.drain(..) {
             let _ = disk.remove(&layer.path);
@@ -101,9 +101,11 @@ impl Snapshot {
         self.layers.iter().rev().fold(newer, |newer, layer| overlay(newer, layer.table.entries_from(first)))
     }
 
-    /// Deleting a row that it does not have needs no note.
+    /// Gives the entry, unless it deletes a row that this snapshot does not have.
     fn unless_needless(&self, entry: Entry) -> Result<Option<Entry>> {
-        Ok((entry.1.is_some() || self.get(&entry.0)?.is_some()).then_some(entry))
+        let (key, value) = &entry;
+        let is_needed = value.is_some() || self.get(key)?.is_some();
+        Ok(is_needed.then_some(entry))
     }
 }
 
@@ -124,7 +126,7 @@ fn overlay<'a>(newer: Entries<'a>, older: Entries<'a>) -> Entries<'a> {
     }))
 }
 
-/// The hash ties a layer to the format of its rows and to one log.
+/// A layer's file name. Its hash ties the layer to the format of its rows and to its last event.
 fn name_of(events: &Range<u64>, last: &Event) -> String {
     let tie = Digest::of(encode(&(rows::VERSION, last)));
     format!("{}-{}-{}.rows", events.start, events.end, &tie.hex()[..16])

@@ -77,7 +77,7 @@ impl Ledger {
         self.entries.iter().map(|(key, entry)| (*key, entry.id)).collect()
     }
 
-    /// Its line stays, and a later one replaces it.
+    /// Treats a row as not prepared. Its line stays in the file, and a later one replaces it.
     pub fn forget(&mut self, key: Key) {
         self.entries.remove(&key);
     }

@@ -155,7 +155,7 @@ impl<'a> Publishing<'a> {
     }
 }
 
-/// The daemon's refusal speaks of repeating a call.
+/// Rewords the daemon's refusal, which speaks of repeating a call, for the command line.
 fn as_command(refusal: Error) -> Error {
     refusal.with(|details| {
         details.message = details.message.replace("repeat this call unchanged", "run this command again")

@@ -47,8 +47,8 @@ pub fn beside(results: &Path, ending: &str) -> PathBuf {
     results.with_added_extension(ending)
 }
 
-/// A spreadsheet takes what starts with a sign for a formula, unless an apostrophe leads it. One that expects another
-/// delimiter starts a cell after that too.
+/// Puts an apostrophe before a sign that starts the cell, so that no spreadsheet takes it for a formula. It does so
+/// after each delimiter too, since a spreadsheet that expects that one starts a cell there.
 pub fn as_text(text: &str) -> Cow<'_, str> {
     let is_sign = |letter: char| "=+-@＝＋－＠".contains(letter);
     let is_number = |digits: &str| digits.chars().all(|digit| digit.is_ascii_digit() || ".,".contains(digit));

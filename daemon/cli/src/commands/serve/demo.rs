@@ -38,6 +38,7 @@ impl Demo {
         let request: Value = serde_json::from_str(demo::REQUEST)?;
         let capture = Capture { producer: DEFAULT_PRODUCER.to_owned(), request };
         let captured = parts.tools.call_in_process(&admin, capture).await?;
+
         let run = ProducerRun {
             heading: Heading { label: Some(demo::LABEL.to_owned()), ..Heading::default() },
             producer: None,
@@ -46,6 +47,7 @@ impl Demo {
         let prepare =
             Prepare { question: demo::QUESTION.to_owned(), producer_runs: Some(vec![run]), ..Prepare::default() };
         let prepared = parts.tools.call_in_process(&admin, prepare).await?;
+
         let publish = Publish::new(prepared.preparation_id.context("nothing was prepared")?);
         let published = parts.tools.call_in_process(&admin, publish).await?;
 

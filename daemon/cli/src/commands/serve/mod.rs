@@ -76,6 +76,7 @@ impl Serve {
         let base_url = settings.base_url(address);
         let parts = Arc::new(Parts::open(settings, store, base_url, clock).await?);
         parts.vouching.check().await?;
+
         let mut server = answerd_server::http::start(parts.clone(), listener, Box::pin(stop));
         make_ready(&parts).await?;
         let demo = if demo { Some(Demo::publish(&parts).await.context("the demo")?) } else { None };
@@ -96,6 +97,7 @@ impl Serve {
             // Not even the calls under way are finished.
             alarm = &mut watcher => Err(alarm.map_or_else(anyhow::Error::from, anyhow::Error::from)),
         };
+
         server.abort();
         watcher.abort();
         sweeper.abort();

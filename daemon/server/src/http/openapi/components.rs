@@ -40,7 +40,8 @@ impl Components {
         self.replies.subschema_for::<T>().into()
     }
 
-    /// A type that goes both ways, such as a control, is one schema, so that what a reply gives can be passed on.
+    /// All the named schemas. A type that goes both ways, such as a control, is one schema, so that what a reply gives
+    /// can be passed on.
     pub fn finish(mut self) -> Map<String, Value> {
         let mut all = self.replies.take_definitions(false);
         all.extend(self.arguments.take_definitions(false));
@@ -55,7 +56,7 @@ impl Components {
         all
     }
 
-    /// A schema's references start at its own root, which is elsewhere here.
+    /// Adds a producer's request, and gives a reference to it. Its own references are rewritten to fit its new place.
     fn request(&mut self, tool: &Tool) -> Value {
         let name = format!("{}_request", tool.name());
         let mut schema = Schema::try_from(tool.input_schema()).unwrap_or_default();
@@ -100,21 +101,21 @@ fn make_plain(schema: &mut Schema) {
             *part = json!({});
         }
     };
-    keywords.get_mut("items").into_iter().for_each(spell_out);
-    keywords
-        .get_mut("properties")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(Map::values_mut)
-        .for_each(spell_out);
+    if let Some(items) = keywords.get_mut("items") {
+        spell_out(items);
+    }
+    if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
+        properties.values_mut().for_each(spell_out);
+    }
 
     let has_type = |name: &str| {
         keywords
             .get("type")
             .is_some_and(|kind| kind == name || kind.as_array().is_some_and(|kinds| kinds.contains(&name.into())))
     };
-    let [is_list, is_object, is_number] =
-        [has_type("array"), has_type("object"), has_type("integer") || has_type("number")];
+    let is_list = has_type("array");
+    let is_object = has_type("object");
+    let is_number = has_type("integer") || has_type("number");
     if is_list {
         keywords.entry("items").or_insert(json!({}));
     }
