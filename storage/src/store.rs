@@ -76,7 +76,11 @@ impl Store {
             return Ok(known);
         }
         let registry: Arc<Registry> = Arc::new(self.get(rows::REGISTRY).await?.unwrap_or_default());
-        *self.registry.write().expect("not poisoned") = registry.clone();
+        let mut last = self.registry.write().expect("not poisoned");
+        // Another call may have read a later one meanwhile.
+        if last.version == known.version || last.version < registry.version {
+            *last = registry.clone();
+        }
         Ok(registry)
     }
 

@@ -184,3 +184,16 @@ fn no_path_and_no_link_leads_out_of_the_root() {
     assert_eq!(read_tree(outside), before);
     assert!(!outside.join("folder").exists());
 }
+
+#[test]
+fn retracting_a_fact_that_is_not_negated_leaves_its_denial() {
+    let agent = Agent::new();
+    agent.start_case();
+    let denial = merged(question(45)["facts"][1].clone(), json!({"negated": true}));
+    agent.write("law_case_edit", json!({"path": "case.json", "add": [denial]}));
+
+    let pattern = json!({"predicate": denial["predicate"], "negated": false});
+    agent.write("law_case_edit", json!({"path": "case.json", "retract": [pattern]}));
+    let case: Value = serde_json::from_slice(&fs::read(agent.root.join("case.json")).unwrap()).unwrap();
+    assert_eq!(case["facts"], json!([question(25)["facts"][0], denial]));
+}

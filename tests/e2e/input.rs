@@ -114,3 +114,16 @@ fn a_setting_that_is_misspelt_or_impossible_stops_the_start() {
         "{limits}"
     );
 }
+
+#[test]
+fn a_password_in_an_address_is_neither_published_nor_printed() {
+    let mut daemon = Daemon::stopped(&["--public-url", "https://:hunter2@example.org"], &[]);
+    assert!(daemon.try_restart().unwrap_err().contains("the public URL must be"));
+
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut list = answerd();
+    list.arg("list").env("LAW_ANSWERS_URL", format!("http://me:hunter2@{closed}")).env("LAW_ANSWERS_TOKEN", "any");
+    let ran = run(&mut list, "");
+    ran.says(1, &format!("no answer from http://{closed}"));
+    assert!(!ran.err.contains("hunter2"));
+}

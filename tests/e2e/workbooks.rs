@@ -167,6 +167,8 @@ fn a_number_is_rounded_and_written_as_a_spreadsheet_does() {
         (r#"TEXT(A1,"0.0%")"#, 0.0625, "6.3%"),
         (r#"TEXT(A1,"hh:mm")"#, 0.395_833_333_333_333, "09:30"),
         (r#""Owes "&amp;A1*3"#, 4.35, "Owes 13.05"),
+        (r#"LEN(A1)*4.35&amp;"""#, 123.0, "13.05"),
+        (r#"VALUE(A1&amp;"")*3&amp;"""#, 4.35, "13.05"),
         (r#"CONCATENATE(A1/3,"|",A99)"#, 200.0, "66.6666666666667|"),
     ];
     let rows: Vec<_> = [("given", "", "1")].into_iter().chain(cases.map(|(formula, ..)| ("", formula, ""))).collect();

@@ -1,6 +1,8 @@
 //! A checked request in the engine's own form. Every detail here is in the `resultHash`.
 
-use answerd_law_ask::{Argument, Case, Checked, Ground, Type, Value as Typed, Vocabulary, normalize, read_date};
+use answerd_law_ask::{
+    Argument, Case, Checked, Ground, Type, Value as Typed, Vocabulary, clean_name, normalize, read_date,
+};
 use answerd_plugin::{Refusal, Result};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -112,7 +114,7 @@ impl Canon {
         let digits = || {
             written.as_str().map_or_else(
                 || written.to_string(),
-                |text| text.split_whitespace().next().unwrap_or_default().to_owned(),
+                |text| clean_name(text).split_whitespace().next().unwrap_or_default().to_owned(),
             )
         };
 

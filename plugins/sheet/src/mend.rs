@@ -13,6 +13,12 @@ const AS_WRITTEN: &str = "IFERROR(ROUND(A1,14-INT(LOG10(ABS(A1)))),A1)";
 /// For a format that only a run knows: a half goes away from zero.
 const PAST_A_HALF: &str = "A1*(1+1E-14)";
 
+/// A template holds its number six times, so one inside another cannot go on without end.
+const MOST_NESTED: usize = 3;
+/// Functions that give a text or a whole number.
+const NO_FRACTION: [&str; 11] =
+    ["CONCAT", "CONCATENATE", "LEFT", "LEN", "MID", "REPLACE", "RIGHT", "SUBSTITUTE", "TEXT", "TEXTJOIN", "TRIM"];
+
 pub struct Mender<'a, 'b> {
     pub parser: &'a mut Parser<'b>,
     /// The name of any sheet.
@@ -22,7 +28,12 @@ pub struct Mender<'a, 'b> {
 impl Mender<'_, '_> {
     /// Tells whether it has changed anything.
     pub fn mend(&mut self, node: &mut Node) -> bool {
-        let mended: Vec<_> = children(node).into_iter().map(|child| self.mend(child)).collect();
+        self.mend_nested(node) > 0
+    }
+
+    /// Gives how many templates now lie inside one another in it.
+    fn mend_nested(&mut self, node: &mut Node) -> usize {
+        let depths: Vec<_> = children(node).into_iter().map(|child| self.mend_nested(child)).collect();
         let (count, template) = match node {
             Node::OpConcatenateKind { .. } => (2, AS_WRITTEN.to_owned()),
             Node::FunctionKind { kind, args } => match kind.to_xlsx_string().trim_start_matches("_xlfn.") {
@@ -34,15 +45,14 @@ impl Mender<'_, '_> {
             _ => (0, String::new()),
         };
 
-        let mut has_changed = mended.contains(&true);
-        // A template holds its number several times, so one inside another would grow without end.
-        for (operand, is_mended) in children(node).into_iter().zip(mended).take(count) {
-            if !is_mended && may_be_a_fraction(operand) {
+        let mut deepest = depths.iter().copied().max().unwrap_or_default();
+        for (operand, depth) in children(node).into_iter().zip(depths).take(count) {
+            if depth < MOST_NESTED && may_be_a_fraction(operand) {
                 self.wrap(operand, &template);
-                has_changed = true;
+                deepest = deepest.max(depth + 1);
             }
         }
-        has_changed
+        deepest
     }
 
     fn wrap(&mut self, operand: &mut Node, template: &str) {
@@ -72,12 +82,12 @@ fn may_be_a_fraction(node: &Node) -> bool {
     match node {
         Node::DefinedNameKind((.., definition)) => !definition.contains(':'),
         Node::ImplicitIntersection { child, .. } => may_be_a_fraction(child),
+        Node::FunctionKind { kind, .. } => !NO_FRACTION.contains(&kind.to_xlsx_string().trim_start_matches("_xlfn.")),
         _ => matches!(
             node,
             Node::ReferenceKind { .. }
                 | Node::NumberKind(_)
                 | Node::NamedVariableKind { .. }
-                | Node::FunctionKind { .. }
                 | Node::OpSumKind { .. }
                 | Node::OpProductKind { .. }
                 | Node::OpPowerKind { .. }

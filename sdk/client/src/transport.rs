@@ -14,6 +14,8 @@ pub struct Transport {
     pub agent: reqwest::Client,
     /// Without a last slash.
     pub base: String,
+    /// The same, as a message may have it.
+    shown: String,
 }
 
 impl Transport {
@@ -36,7 +38,8 @@ impl Transport {
             builder = builder.tls_certs_only([]);
         }
         let agent = builder.build().map_err(|error| unusable(&root_cause(error)))?;
-        Ok(Self { agent, base: url[..Position::AfterPath].trim_end_matches('/').to_owned() })
+        let base = url[..Position::AfterPath].trim_end_matches('/').to_owned();
+        Ok(Self { agent, base, shown: without_credentials(&url).trim_end_matches('/').to_owned() })
     }
 
     pub fn get(&self, path: &str) -> RequestBuilder {
@@ -76,7 +79,7 @@ impl Transport {
 
     fn unavailable(&self, error: reqwest::Error) -> Error {
         let was_sent = !error.is_connect() && !error.is_builder();
-        let message = format!("no answer from {}: {}", self.base, root_cause(error));
+        let message = format!("no answer from {}: {}", self.shown, root_cause(error));
         let error = Error::new(Code::AnswersUnavailable, message).with(|details| details.retryable = true);
         if was_sent { error.of_unknown_effect() } else { error }
     }
@@ -89,7 +92,12 @@ pub fn redirect_of(response: &Response) -> Option<String> {
     }
     let location = response.headers().get(LOCATION)?.to_str().ok()?;
     let target = response.url().join(location).ok()?;
-    Some(target[..Position::AfterPath].to_owned())
+    Some(without_credentials(&target))
+}
+
+/// Up to the end of its path.
+fn without_credentials(url: &Url) -> String {
+    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
 }
 
 /// The innermost message, without the URL, which may be a capability.

@@ -27,7 +27,8 @@ impl DatabaseUrl {
         let mut url =
             Self { config: Config::new(), root_certificates: None, client_certificate: None, client_key: None };
         let mut kept = Vec::new();
-        for pair in text[start..].split(separator) {
+        let pairs = if is_url { text[start..].split(separator).collect() } else { split_outside_quotes(text) };
+        for pair in pairs {
             let (name, value) = pair.split_once('=').unwrap_or_default();
             let path = match is_url {
                 true => PathBuf::from(&*percent_encoding::percent_decode_str(value).decode_utf8_lossy()),
@@ -53,6 +54,19 @@ impl DatabaseUrl {
     }
 }
 
+/// Splits at the spaces that are neither in single quotes nor after a backslash.
+fn split_outside_quotes(text: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    let is_separator = |letter: char| {
+        let was_escaped = is_escaped;
+        is_escaped = letter == '\\' && !was_escaped;
+        is_quoted ^= letter == '\'' && !was_escaped;
+        letter == ' ' && !is_quoted && !was_escaped
+    };
+    text.split(is_separator).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use tokio_postgres::config::SslMode;
@@ -73,6 +87,13 @@ mod tests {
             assert_eq!(url.config.get_password(), Some(&b"a?b"[..]));
             assert_eq!(url.config.get_dbname(), Some("answers"));
         }
+    }
+
+    #[test]
+    fn a_quoted_value_may_hold_spaces() {
+        let url = DatabaseUrl::parse(r"host=db password='it\'s sslkey=x' sslrootcert='/my certs/ca.pem'").unwrap();
+        assert_eq!(url.root_certificates, Some("/my certs/ca.pem".into()));
+        assert_eq!(url.config.get_password(), Some(&b"it's sslkey=x"[..]));
     }
 
     #[test]

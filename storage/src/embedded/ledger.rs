@@ -55,7 +55,7 @@ impl EmbeddedLedger {
             if saved == 0 && writer.end.events > 0 && !super::is_copy(folder) {
                 tracing::info!(events = writer.end.events, "rebuilding the index from the log");
             }
-            // The second attempt is without the snapshot, which may be damaged.
+            // The first attempt drops a snapshot that it finds damaged.
             upkeep.fresh_index(0).or_else(|_| upkeep.fresh_index(0))
         });
 
@@ -114,10 +114,10 @@ impl State {
         offered.retain(|(event, _)| has_room || closes(event));
 
         let stage = |offered| ready(projection::stage(&*self.index.read().expect("not poisoned"), offered));
-        let staged = match stage(offered) {
-            Ok(staged) => staged,
-            Err(failure) => return self.fall_back(open, &failure).and(Err(failure)),
-        };
+        let staged = stage(offered.clone()).or_else(|failure| {
+            self.fall_back(open, &failure)?;
+            stage(offered)
+        })?;
 
         if !staged.accepted.is_empty() {
             if staged.accepted.iter().any(|event| matches!(event.change, Change::Prepared { .. })) {
@@ -199,7 +199,7 @@ impl State {
     /// disk's last room.
     fn vet(&self, upkeep: &mut Upkeep) -> Result<()> {
         if self.is_in_memory() {
-            upkeep.discard();
+            upkeep.discard_if_damaged();
         }
         if upkeep.is_empty() && !upkeep.has_room() { Err(full()) } else { Ok(()) }
     }

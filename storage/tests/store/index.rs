@@ -49,6 +49,22 @@ async fn a_damaged_missing_or_outdated_index_is_rebuilt() {
 }
 
 #[tokio::test]
+async fn a_revoke_that_meets_a_damaged_index_succeeds() {
+    let folder = TempDir::new().unwrap();
+    let store = open(folder.path());
+    install(&store).await;
+    Sample(1).publish(&store, None).await;
+    come_and_go(&store, 0..50).await;
+    store.ledger().close().await;
+
+    let store = open(folder.path());
+    rewrite(&layers_in(&folder.path().join(INDEX))[0], |bytes| bytes.fill(0));
+    Sample(1).revoke(&store).await;
+    assert!(Sample(1).record(&store).await.is_closed());
+    assert_sound(&store).await;
+}
+
+#[tokio::test]
 async fn the_index_of_another_log_of_the_same_length_is_not_taken() {
     let folders = [TempDir::new().unwrap(), TempDir::new().unwrap()];
     for (folder, sample) in folders.iter().zip([Sample(1), Sample(2)]) {

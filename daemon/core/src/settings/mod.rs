@@ -322,7 +322,8 @@ pub fn local_url(address: SocketAddr) -> String {
 /// Whether links can start with it, and its path can be part of a route.
 fn is_plain(url: &Url) -> bool {
     let is_route = url.path().chars().all(|letter| letter.is_ascii_alphanumeric() || "/-_.~".contains(letter));
-    let has_extras = url.query().is_some() || url.fragment().is_some() || !url.username().is_empty();
+    let has_credentials = !url.username().is_empty() || url.password().is_some();
+    let has_extras = url.query().is_some() || url.fragment().is_some() || has_credentials;
     matches!(url.scheme(), "http" | "https") && is_route && !has_extras
 }
 

@@ -90,7 +90,7 @@ fn weekday_names(field: &str) -> Option<String> {
             None if step.is_some() => weekday(range)?..=7,
             None => weekday(range)?..=weekday(range)?,
             // As in `fri-sun`.
-            Some((first, last)) if weekday(last)? == 0 && first != "0" => weekday(first)?..=7,
+            Some((first, last)) if weekday(last)? == 0 && weekday(first)? != 0 => weekday(first)?..=7,
             Some((first, last)) => weekday(first)?..=weekday(last)?,
         };
         days.extend(numbers.step_by(step.map_or(1, usize::from)).map(|day| WEEKDAYS[day % 7]));
@@ -120,7 +120,7 @@ mod tests {
     #[test]
     fn weekdays_are_numbered_as_in_cron() {
         assert_eq!(runs("0 9 * * 1-5", 4), ["01T09", "02T09", "05T09", "06T09"]);
-        for sunday in ["0 3 * * 0", "0 3 * * 7", "0 3 * * SUN"] {
+        for sunday in ["0 3 * * 0", "0 3 * * 7", "0 3 * * SUN", "0 3 * * sun-sun"] {
             assert_eq!(runs(sunday, 2), ["04T03", "11T03"]);
         }
         assert_eq!(runs("0 3 * * 6-7", 3), ["03T03", "04T03", "10T03"]);

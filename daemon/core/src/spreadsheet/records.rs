@@ -39,14 +39,42 @@ pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         let own = own.trim_end_matches(['\r', '\n']);
         end += breaks.len() + own.len();
 
-        let has_open_quote = own.matches('"').count() % 2 == 1 && record.iter().any(|it| it.contains(['\r', '\n']));
+        let has_open_quote = quotes_in(own, delimiter) % 2 == 1 && record.iter().any(|it| it.contains(['\r', '\n']));
         Some(Record { number, cells: record.iter().map(cleaned).collect(), has_open_quote })
     });
     all.filter(|record| record.cells.iter().any(|text| !text.is_empty()))
+}
+
+/// How many quotation marks a record has, apart from those in a cell that does not start with one, as in `5" pipe`.
+fn quotes_in(record: &str, delimiter: u8) -> usize {
+    let mut count = 0;
+    let mut is_plain_cell = false;
+    for byte in record.bytes() {
+        let is_quoted = count % 2 == 1;
+        match byte {
+            b'"' if !is_plain_cell => count += 1,
+            _ if !is_quoted => is_plain_cell = byte != delimiter,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// A line break within a cell is the same whichever system saved it.
 fn cleaned(text: &str) -> String {
     text.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{feff}'))
         .replace("\r\n", "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_quoted_cell_can_be_left_open() {
+        let is_open = |text| records(text, b',').next().unwrap().has_open_quote;
+        assert!(!is_open("1,5\" pipe,\"a\nb\""));
+        assert!(!is_open("1,\"a \"\"b\"\"\nc\""));
+        assert!(is_open("1,5\" pipe,\"a\n2,b"));
+    }
 }

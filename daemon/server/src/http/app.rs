@@ -53,7 +53,7 @@ impl App {
     /// The site in the browser's language.
     pub fn site(&self, headers: &HeaderMap) -> Site<'_> {
         let wanted = headers.get(header::ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
-        Site { base_url: &self.parts.base_url, words: Words::among(wanted.unwrap_or_default()) }
+        Site { base_url: &self.parts.base_url, words: Words::among(&wanted.unwrap_or_default().to_ascii_lowercase()) }
     }
 
     /// The site in the language that a link asks for, or else the browser's.

@@ -177,6 +177,9 @@ impl Range {
                     (_, Value::Amount(_, a), Value::Amount(_, b)) if a != b => {
                         return Err(Refusal::new("from and to need one unit").at("to"));
                     }
+                    (Value::Amount(_, a), Value::Amount(_, b), _) if a != *b => {
+                        return Err(Refusal::new("the step needs the unit of from and to").at("step"));
+                    }
                     (Value::Number(step) | Value::Amount(step, _), ..) if step > 0.into() => step,
                     _ => return Err(Refusal::new("the step must be above zero").at("step")),
                 };

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{case, check, fact, fact_error, facts, invalid_input, on, question, with};
+use crate::support::{
+    assert_fits, bundled, case, check, fact, fact_error, facts, invalid_input, on, question, run, with,
+};
 
 /// A property over 0 to 9 days of delay.
 fn property(when: &str, holds: &str, statement: &str) -> Value {
@@ -144,4 +146,22 @@ fn a_wrong_change_is_refused_at_its_path() {
     check("law_loophole", escape("overdue(?who)", "", &["ill(ann)"]), fact_error("target.args"));
     let absent = json!({"changes": [{"id": "recover", "remove": facts("ill(ann)")}]});
     check("law_loophole", with(escape("overdue(ann)", "", &[]), absent), fact_error("changes[0].remove[0]"));
+}
+
+#[test]
+fn a_step_needs_the_unit_of_its_range() {
+    let (_, periods) = bundled("de-bgb-periods");
+    let stepping = |step: &str| {
+        let request = json!({
+            "package": "de-bgb-periods",
+            "legalTime": "2026-09-01",
+            "facts": [{"predicate": "period_length", "args": ["notice", "?length"]}],
+            "ranges": [{"name": "length", "from": "1 calendar_month", "to": "12 calendar_month", "step": step}],
+            "property": {"predicate": "period_length", "args": ["notice", "?length"], "holds": "always"},
+        });
+        run(&periods, "law_finit", &request)
+    };
+
+    assert_eq!(stepping("2 calendar_day")["refused"]["path"], "ranges[0].step");
+    assert_fits(&stepping("2 calendar_month"), &json!({"cases": 6}), "two months");
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Index, SNAPSHOT_EVERY, Snapshot};
-use crate::Result;
 use crate::embedded::{Disk, Reader};
+use crate::{Error, Result};
 
 pub struct Upkeep {
     disk: Disk,
@@ -33,13 +33,20 @@ impl Upkeep {
         Ok(index)
     }
 
-    /// Extends the snapshot until at most `slack` events come after it. One that fails may be damaged, and is dropped.
+    /// Extends the snapshot until at most `slack` events come after it.
     pub fn save(&mut self, slack: u64) -> Result<()> {
-        self.extend(slack).inspect_err(|_| self.discard())
+        self.extend(slack).inspect_err(|failure| match failure {
+            // The log does not follow from it.
+            Error::Damaged(_) => self.snapshot.discard(&self.disk),
+            _ => self.discard_if_damaged(),
+        })
     }
 
-    pub fn discard(&mut self) {
-        self.snapshot.discard(&self.disk);
+    /// Reads all of the snapshot.
+    pub fn discard_if_damaged(&mut self) {
+        if self.snapshot.under(Box::new(std::iter::empty()), &[]).any(|entry| entry.is_err()) {
+            self.snapshot.discard(&self.disk);
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -67,8 +67,16 @@ impl CaseText {
 
     /// Takes out the facts that have every field of the pattern, and gives whether there was any.
     pub fn retract(&mut self, pattern: &Map<String, Value>) -> bool {
-        let wanted = stated(pattern.clone());
-        let matches = |fact: &Value| !wanted.is_empty() && wanted.iter().all(|(name, value)| fact[name] == *value);
+        if stated(pattern.clone()).is_empty() {
+            return false;
+        }
+
+        let has = |fact: &Value, name: &str, wanted: &Value| match wanted {
+            Value::Null => true,
+            Value::Bool(false) => fact[name].is_null() || fact[name] == false,
+            _ => fact[name] == *wanted,
+        };
+        let matches = |fact: &Value| pattern.iter().all(|(name, wanted)| has(fact, name, wanted));
         let before = self.facts.len();
         self.facts.retain(|(_, fact)| !matches(fact));
         self.facts.len() < before
