@@ -6,24 +6,53 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread::JoinHandle;
 
 use answerd_document::Digest;
 use wasmtime::{Engine, Module};
 
-/// Compiles a module, unless `folder` has it.
-pub fn compile(engine: &Engine, folder: &Path, wasm: &[u8]) -> wasmtime::Result<Module> {
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let name = format!("{}-{:016x}.cwasm", Digest::of(wasm).hex(), settings.finish());
-    if let Some(module) = read(engine, folder, &name) {
-        return Ok(module);
+pub struct Cache {
+    folder: PathBuf,
+    /// Dropping the cache waits for them.
+    writers: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Cache {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, writers: Mutex::default() }
     }
 
-    let module = Module::new(engine, wasm)?;
-    // A cache that cannot be written only costs the next start some time.
-    let _ = write(folder, &name, &module.serialize()?);
-    Ok(module)
+    /// Compiles a module, unless the folder has it. With `is_hurried`, it is written there while the caller goes on.
+    pub fn compile(&self, engine: &Engine, wasm: &[u8], is_hurried: bool) -> wasmtime::Result<Module> {
+        let mut settings = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut settings);
+        let name = format!("{}-{:016x}.cwasm", Digest::of(wasm).hex(), settings.finish());
+        if let Some(module) = read(engine, &self.folder, &name) {
+            return Ok(module);
+        }
+
+        let module = Module::new(engine, wasm)?;
+        let folder = self.folder.clone();
+        let compiled = module.clone();
+        // A cache that cannot be written only costs the next start some time.
+        let keep = move || drop(write(&folder, &name, &compiled));
+        if is_hurried {
+            self.writers.lock().expect("not poisoned").extend(std::thread::Builder::new().spawn(keep));
+        } else {
+            keep();
+        }
+        Ok(module)
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        for writer in self.writers.get_mut().expect("not poisoned").drain(..) {
+            let _ = writer.join();
+        }
+    }
 }
 
 /// `None` unless the entry is sound, and only this user could have written it.
@@ -45,7 +74,8 @@ fn read(engine: &Engine, folder: &Path, name: &str) -> Option<Module> {
     unsafe { Module::deserialize(engine, code) }.ok()
 }
 
-fn write(folder: &Path, name: &str, code: &[u8]) -> io::Result<()> {
+fn write(folder: &Path, name: &str, module: &Module) -> io::Result<()> {
+    let code = &module.serialize().map_err(io::Error::other)?;
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(&checksum(name, code))?;

@@ -10,9 +10,10 @@ use wasmparser::WasmFeatures;
 use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig, Strategy};
 
 use crate::asides::{Listener, Names};
+use crate::cache::Cache;
 use crate::session::Host;
 use crate::warm::WarmUp;
-use crate::{Limits, PluginError, cache, declarations, imports, split};
+use crate::{Limits, PluginError, declarations, imports, split};
 
 pub const MAX_LIBRARIES: usize = 2;
 pub const MAX_TABLE_ELEMENTS: usize = 100_000;
@@ -22,7 +23,9 @@ pub struct Compiler {
     pub linker: Linker<Host>,
     pub limits: Limits,
     pub listener: Option<Listener>,
-    cache: Option<PathBuf>,
+    /// Whether a loaded package is expected to run only once, and so is worth no snapshot.
+    pub runs_once: bool,
+    cache: Option<Cache>,
     /// Modules in use, so that packages with one library share its code.
     compiled: Mutex<HashMap<Digest, Weak<Code>>>,
 }
@@ -54,7 +57,15 @@ impl Compiler {
         }
         config.wasm_backtrace_max_frames(listener.and(NonZeroUsize::new(100)));
         let engine = Engine::new(&config)?;
-        Ok(Self { linker: imports::linker(&engine)?, engine, limits, listener, cache, compiled: Mutex::default() })
+        Ok(Self {
+            linker: imports::linker(&engine)?,
+            engine,
+            limits,
+            listener,
+            runs_once: strategy == Strategy::Winch,
+            cache: cache.map(Cache::new),
+            compiled: Mutex::default(),
+        })
     }
 
     /// `allowed` lists the functions that it may import from `answerd`.
@@ -101,7 +112,7 @@ impl Compiler {
 
     fn cached(&self, wasm: &[u8]) -> wasmtime::Result<Module> {
         match &self.cache {
-            Some(folder) => cache::compile(&self.engine, folder, wasm),
+            Some(cache) => cache.compile(&self.engine, wasm, self.runs_once),
             None => Module::new(&self.engine, wasm),
         }
     }

@@ -77,7 +77,7 @@ impl Sandbox {
         Self::with(Compiler::new(Strategy::Cranelift, limits, threads, cache, listener))
     }
 
-    /// For one call at a time. It compiles several times faster and runs slower, and it refuses some valid modules.
+    /// For running a package once. It compiles several times faster and runs slower, and it refuses some valid modules.
     pub fn baseline(limits: Limits, cache: Option<PathBuf>) -> Result<Self, SetupError> {
         Self::with(Compiler::new(Strategy::Winch, limits, 1, cache, None))
     }

@@ -1,7 +1,7 @@
 //! A compiled plugin: describing it, and loading packages into it.
 
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use answerd_document::{Credits, Digest, FileList, PinnedPackage, PinnedPlugin, json};
 use answerd_plugin::Refusal;
@@ -169,7 +169,12 @@ impl Plugin {
             LoadOutput::Refused(refusal) => Err(LoadError::Refused(refusal)),
             LoadOutput::Needs(info) => checked(info).map(Loading::Needs),
             LoadOutput::Loaded(info) => {
-                let start = Start::Loaded { input: input.into(), snapshots: session.snapshot().map(Arc::from) };
+                let input = input.into();
+                let start = if self.compiler.runs_once {
+                    Start::Waiting { input, session: Arc::new(Mutex::new(Some(session))) }
+                } else {
+                    Start::Loaded { input, snapshots: session.snapshot().map(Arc::from) }
+                };
                 Ok(Loading::Ready(checked(info)?, Program::new(self, files, start)))
             }
         }

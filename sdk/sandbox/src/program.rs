@@ -1,6 +1,6 @@
 //! A plugin with its package loaded: a pure function from a request to a response.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use answerd_document::{Response, json};
 use answerd_plugin::Refusal;
@@ -35,6 +35,11 @@ pub(crate) enum Start {
     Loaded {
         input: Arc<[u8]>,
         snapshots: Option<Arc<[Snapshot]>>,
+    },
+    /// The instance that has loaded `input` takes the first run, which cannot be cancelled. Later ones load again.
+    Waiting {
+        input: Arc<[u8]>,
+        session: Arc<Mutex<Option<Session>>>,
     },
 }
 
@@ -128,10 +133,16 @@ impl Program {
         let compiler = &self.plugin.compiler;
         let code = self.plugin.code()?;
         let files = self.files.clone();
+        if let Start::Waiting { session, .. } = &self.start
+            && let Some(session) = session.lock().expect("not poisoned").take()
+        {
+            return Ok(session);
+        }
+
         match &self.start {
             Start::Bare => Session::start(compiler, code, files, cancel),
             Start::Loaded { snapshots: Some(snapshots), .. } => Session::restore(compiler, snapshots, files, cancel),
-            Start::Loaded { input, snapshots: None } => {
+            Start::Loaded { input, snapshots: None } | Start::Waiting { input, .. } => {
                 let mut session = Session::start(compiler, code, files, cancel)?;
                 session.step(LOAD, input.to_vec())?;
                 Ok(session)

@@ -11,7 +11,7 @@ use crate::asides::{Listener, Printed};
 use crate::compiler::{Code, Compiler, MAX_TABLE_ELEMENTS};
 use crate::{Cancel, Stop, imports, split};
 
-/// The fuel between two looks at the clock: about a fifth of a millisecond.
+/// The fuel between two looks at the clock: under a millisecond.
 const FUEL_SLICE: u64 = 2_000_000;
 
 pub type Files = Arc<[Arc<[u8]>]>;

@@ -61,9 +61,10 @@ impl Queue {
     }
 
     fn work(&self) {
-        // Pages come first when every core is busy. Only on Linux is niceness a thread's own.
+        // Pages come first when every core is busy. With a greater difference, each reply would interrupt a run, which
+        // costs a quarter of the asks. Only on Linux is niceness a thread's own.
         #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
+        let _ = rustix::process::nice(3);
         while let Some(work) = self.next() {
             work();
         }

@@ -31,9 +31,11 @@ fn nothing_that_a_run_changes_reaches_the_next() {
 fn all_that_loading_changes_reaches_every_run() {
     for (fields, run) in COUNTERS {
         let wasm = Text { fields, load: &format!("{run} drop"), run }.wasm();
-        let plugin = sandbox(Limits::default()).plugin(&wasm).unwrap();
-        let Ok(Loading::Ready(_, program)) = plugin.load(&[&PackageFiles::new()]) else { panic!("it did not load") };
-        assert_eq!([(); 3].map(|()| digit_of(&program)), [Ok(2), Ok(2), Ok(2)], "{run}");
+        for sandbox in [sandbox(Limits::default()), Sandbox::baseline(Limits::default(), None).unwrap()] {
+            let loading = sandbox.plugin(&wasm).unwrap().load(&[&PackageFiles::new()]);
+            let Ok(Loading::Ready(_, program)) = loading else { panic!("it did not load") };
+            assert_eq!([(); 3].map(|()| digit_of(&program)), [Ok(2), Ok(2), Ok(2)], "{run}");
+        }
     }
 }
 
