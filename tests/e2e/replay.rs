@@ -88,13 +88,16 @@ fn a_package_or_plugin_that_changed_since_the_ask_is_named() {
 fn an_answer_that_a_warm_up_has_changed_cannot_be_prepared() {
     let daemon = Daemon::start();
     let extra = r#"(@custom "answerd.warm" "{\"producer\":\"probe\",\"keep\":[\"do\"],\"request\":{}}")"#;
-    Probe { extra, grows_table: false, ..Probe::default() }.add(&daemon, &[]).ok();
+    let loaded = json!({"loaded": {"name": "any", "version": "1"}});
+    let probe = Probe { extra, loaded, grows_table: false, ..Probe::default() };
+    probe.set("/producers/0", "packageAt", json!("/package")).add(&daemon, &[]).ok();
+    daemon.cli(&["corpus", "add", &daemon.write("any.txt", ""), "--plugin", "probe"]).ok();
     let prepare = |asked: &Value| {
         let calculations = [calculation("1", asked)];
         daemon.call("law_prepare_answer", &json!({"question": "?", "calculations": calculations}))
     };
 
-    let [cold, _, warm] = [(); 3].map(|()| daemon.tool("probe", &does('g')));
+    let [cold, _, warm] = [(); 3].map(|()| daemon.tool("probe", &json!({"do": "g", "package": "any"})));
     assert_eq!(prepare(&warm).json()["code"], "REPLAY_MISMATCH");
     prepare(&cold).ok();
 }
