@@ -180,10 +180,15 @@ test("an admin replaces a token, and the new one has its pages", async (t) => {
   assert.ok(offered.includes(`person-${people}`));
   assert.ok(!offered.includes("admin"));
 
-  await page.type("main input[name=name]", `person-${people}`);
+  const replace = async (name) => {
+    await page.$eval("main input[name=name]", (input, name) => (input.value = name), name);
+    await press(page, "Replace it");
+    await (await page.waitForSelector("dialog button.danger")).click();
+  };
+  await replace("nobody");
+  await seesAccessibly(page, "No token has had this name");
   await page.type("main input[name=newName]", "successor");
-  await press(page, "Replace it");
-  await (await page.waitForSelector("dialog button.danger")).click();
+  await replace(`person-${people}`);
   await seesAccessibly(page, "Its pages now belong to successor");
 
   const token = await page.$eval("main input.copyable", (input) => input.value);

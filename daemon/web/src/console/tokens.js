@@ -1,7 +1,7 @@
 // Replacing a token by a new one, which takes over its pages.
 
 import { newId, node, words } from "../controls.js";
-import { call } from "./daemon.js";
+import { call, unless } from "./daemon.js";
 import { action, confirm, copyable, labelled } from "./screen.js";
 
 /**
@@ -13,12 +13,18 @@ export function tokensScreen({ replaceable }) {
   const oldName = nameInput({ name: "name", list: known.id });
   const newName = nameInput({ name: "newName" });
 
+  const unknown = node("div", {});
+
   const replace = action("button.primary", "tokens.submit", async () => {
     const name = oldName.value.trim();
     if (!name) return oldName.focus();
     if (!(await confirm("tokens.sure", name, "tokens.submit"))) return;
 
-    const handed = await call("law_replace_token", { name, newName: newName.value.trim() || null });
+    unknown.replaceChildren();
+    const sent = call("law_replace_token", { name, newName: newName.value.trim() || null });
+    const handed = await sent.catch(unless("NOT_FOUND"));
+    if (!handed) return unknown.append(node("div.trouble", { role: "alert" }, words.say("tokens.unknown")));
+
     const outcome = node(
       "p.outcome.done",
       { role: "status", tabindex: "-1" },
@@ -35,6 +41,7 @@ export function tokensScreen({ replaceable }) {
     known,
     labelled("tokens.newName", newName, "tokens.newNameHelp"),
     node("p.controls", {}, replace),
+    unknown,
   );
   return { title: words.say("tokens.title"), content: [holder] };
 }
