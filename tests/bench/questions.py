@@ -63,7 +63,7 @@ def finit(cases: int) -> Json:
         "package": "kz-labour-code",
         "legalTime": LEGAL_TIME,
         "facts": feeding_break("?children", "?minutes"),
-        "ranges": [{"name": "children", "from": 1, "to": 4}, {"name": "minutes", "from": 60, "to": 59 + cases // 4}],
+        "ranges": [{"name": "children", "from": 1, "to": 10}, {"name": "minutes", "from": 60, "to": 59 + cases // 10}],
         "property": {"holds": "never", **fact("feeding_break_too_short", "aigul", "works")},
     }
 
