@@ -195,8 +195,8 @@ impl State {
         }
     }
 
-    /// Drops the snapshot if the index is in memory, since it may be the cause. Fails if a new one would take the
-    /// disk's last room.
+    /// If the index is in memory, a damaged snapshot may be the cause, and is dropped. Fails if a new one would take
+    /// the disk's last room.
     fn vet(&self, upkeep: &mut Upkeep) -> Result<()> {
         if self.is_in_memory() {
             upkeep.discard_if_damaged();
