@@ -1,4 +1,4 @@
-//! What needs no plugin does not wait for one. Loading is held up by a named pipe in the place of a module.
+//! What needs no plugin does not wait for one. Where a test holds up loading, a named pipe stands for the module.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -6,7 +6,9 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use answerd_document::Digest;
+use answerd_document::{Digest, Instant, released};
+use answerd_storage::embedded::{self, Disk};
+use answerd_storage::{Change, Event, Guard, InstalledPlugin};
 use serde_json::{Value, json};
 
 use crate::support::probe::Probe;
@@ -24,6 +26,52 @@ impl Drop for Running {
 
 fn make_pipe(at: &Path) {
     assert!(Command::new("mkfifo").arg(at).status().unwrap().success());
+}
+
+fn hash_of_bundled(module: &str) -> Digest {
+    Digest::of(fs::read(checkout().join("plugins/dist").join(module)).unwrap())
+}
+
+fn is_stored(daemon: &Daemon, module: &str) -> bool {
+    daemon.data.join("artifacts").join(hash_of_bundled(module).hex()).exists()
+}
+
+#[test]
+fn a_deferred_module_is_offered_from_the_start_and_stored_with_its_first_package() {
+    let mut daemon = Daemon::start();
+    let offered = || daemon.cli(&["--json", "plugin", "list"]).ok().json();
+    let before = offered();
+    assert!(before.to_string().contains("js_run"));
+    assert!(daemon.browse("/openapi.json").text().contains("/v1/tools/js_run"));
+    assert!(!is_stored(&daemon, "js.wasm"));
+
+    daemon.cli(&["plugin", "new", "words", "--lang", "js"]).ok();
+    daemon.cli(&["plugin", "add", "words"]).ok();
+    assert_eq!(offered(), before);
+    daemon.restart();
+    assert_eq!(["js.wasm", "sheet.wasm"].map(|module| is_stored(&daemon, module)), [true, false]);
+    daemon.cli(&["check"]).ok();
+}
+
+#[test]
+fn an_upgrade_does_not_store_a_deferred_module_that_has_no_package() {
+    let mut daemon = Daemon::start();
+    daemon.stop();
+    let current = hash_of_bundled("js.wasm");
+    let earlier = released().iter().find(|it| it.name == "answerd.js" && it.hash != current).unwrap();
+    let plugin =
+        InstalledPlugin { name: earlier.name.clone(), version: "0.0.9".into(), hash: earlier.hash, bundled: true };
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let store = embedded::open(&daemon.data, &Disk::default()).unwrap();
+        let event = Event { at: Instant::default(), change: Change::PluginAdded { plugin, shared: true } };
+        store.append(event, Guard::default()).await.unwrap();
+        store.ledger().close().await;
+    });
+
+    daemon.restart();
+    assert!(daemon.cli(&["--json", "plugin", "list"]).ok().json().to_string().contains(&current.hex()));
+    assert!(!is_stored(&daemon, "js.wasm"));
+    daemon.cli(&["check"]).ok();
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Keeping the bundled plugins and packages installed.
 //!
 //! The artifacts of those in use are written at every start, which repairs a damaged one. A failure of that write
-//! counts only where an event needs it, so that a daemon on a full disk still starts.
+//! counts only where an event needs it, so that a daemon on a full disk still starts. A deferred plugin is offered from
+//! the binary alone, and enters the store with its first package.
 
 use answerd_api::Result;
 use answerd_document::{Digest, FileList, released};
@@ -21,7 +22,12 @@ impl Installer {
         let _only_change = self.log.store.ledger().lock_artifacts().await?;
         let registry = self.log.store.registry().await?;
         for plugin in bundled::PLUGINS {
-            self.ensure_plugin(&registry, plugin).await?;
+            let has_package = registry.packages.iter().any(|package| package.plugin == plugin.name);
+            if plugin.described().is_none() || has_package {
+                self.ensure_plugin(&registry, plugin).await?;
+            } else if registry.plugins.iter().any(|known| is_ours(known, plugin) && known.hash != plugin.hash()) {
+                self.log.record(Author::DAEMON, Change::PluginRemoved { name: plugin.name.to_owned() }).await?;
+            }
         }
 
         let others = registry.packages.iter().filter(|package| package.bundled && !is_bundled(package.hash));
@@ -40,24 +46,17 @@ impl Installer {
         Ok(())
     }
 
-    async fn ensure_plugin(&self, registry: &Registry, bundled: &BundledPlugin) -> Result<()> {
-        let BundledPlugin { name, wasm, .. } = *bundled;
-        let known = registry.plugins.iter().find(|plugin| plugin.name == name);
-        if known.is_some_and(|known| !known.bundled || !is_released(known.hash)) {
+    pub(super) async fn ensure_plugin(&self, registry: &Registry, bundled: &BundledPlugin) -> Result<()> {
+        let known = registry.plugins.iter().find(|plugin| plugin.name == bundled.name);
+        if known.is_some_and(|known| !is_ours(known, bundled)) {
             return Ok(());
         }
-        let is_current = known.is_some_and(|known| known.hash == bundled.hash());
-        let is_idle = bundled.described().is_some() && registry.packages.iter().all(|package| package.plugin != name);
-        if is_current && is_idle {
-            return Ok(());
-        }
-        let stored = self.log.store.put_artifact(wasm).await;
-        if is_current {
+        let stored = self.log.store.put_artifact(bundled.wasm).await;
+        if known.is_some_and(|known| known.hash == bundled.hash()) {
             return Ok(());
         }
 
-        let version = env!("CARGO_PKG_VERSION").to_owned();
-        let plugin = InstalledPlugin { name: name.to_owned(), version, hash: stored?, bundled: true };
+        let plugin = entry(bundled, stored?);
         Ok(self.log.record(Author::DAEMON, Change::PluginAdded { plugin, shared: true }).await?)
     }
 
@@ -87,6 +86,23 @@ impl Installer {
         self.commit(Author::DAEMON, Change::PackageAdded { package, shared: true }, catalog).await?;
         Ok(())
     }
+}
+
+/// Those of the log, and then each deferred one whose name is not among them.
+pub fn offered_plugins(registry: &Registry) -> Vec<InstalledPlugin> {
+    let absent = bundled::PLUGINS.iter().filter(|it| registry.plugins.iter().all(|known| known.name != it.name));
+    let deferred = absent.filter_map(|bundled| Some(entry(bundled, bundled.described()?.hash)));
+    registry.plugins.iter().cloned().chain(deferred).collect()
+}
+
+fn entry(bundled: &BundledPlugin, hash: Digest) -> InstalledPlugin {
+    let version = env!("CARGO_PKG_VERSION").to_owned();
+    InstalledPlugin { name: bundled.name.to_owned(), version, hash, bundled: true }
+}
+
+/// Whether it is this bundled plugin, as of this release or an earlier one.
+fn is_ours(known: &InstalledPlugin, bundled: &BundledPlugin) -> bool {
+    known.name == bundled.name && known.bundled && is_released(known.hash)
 }
 
 /// Whether this release or an earlier one bundled it.

@@ -7,6 +7,7 @@ use answerd_sandbox::Sandbox;
 use answerd_storage::{InstalledPackage, InstalledPlugin, Registry};
 use tokio::task::block_in_place;
 
+use super::bundled::offered_plugins;
 use crate::bundled;
 use crate::catalog::Catalog;
 use crate::event_log::EventLog;
@@ -69,11 +70,12 @@ impl Catalogs {
         for package in before.packages.iter().filter(|package| !registry.is_installed(package.hash)) {
             block_in_place(|| catalog.remove_package(&package.reference()))?;
         }
-        for plugin in before.plugins.iter().filter(|plugin| !registry.is_installed(plugin.digest())) {
+        let offered = offered_plugins(registry);
+        for plugin in before.plugins.iter().filter(|plugin| offered.iter().all(|it| it.hash != plugin.digest())) {
             catalog.remove_plugin(&plugin.manifest().name);
         }
 
-        for plugin in &registry.plugins {
+        for plugin in &offered {
             if catalog.plugin(&plugin.name).is_none() {
                 leave_out_if_unsound(&plugin.name, self.load_plugin(&mut catalog, plugin).await)?;
             }

@@ -5,13 +5,15 @@ use answerd_api::{Code, Error, Result};
 use answerd_plugin::abi::PackageInfo;
 use answerd_storage::{InstalledPackage, InstalledPlugin, Registry};
 
+use super::bundled::offered_plugins;
+use crate::bundled::is_bundled;
 use crate::catalog::{Catalog, Package};
 
 const NOT_LOADED: &str = "it does not load; the daemon's log says why";
 
 pub fn list(registry: &Registry, catalog: &Catalog, kind: Kind) -> Vec<Installed> {
     match kind {
-        Kind::Plugin => registry.plugins.iter().map(|entry| plugin(entry, registry, catalog)).collect(),
+        Kind::Plugin => offered_plugins(registry).iter().map(|entry| plugin(entry, registry, catalog)).collect(),
         Kind::Package => registry.packages.iter().map(|entry| package(entry, registry, catalog)).collect(),
     }
 }
@@ -40,7 +42,7 @@ fn plugin(entry: &InstalledPlugin, registry: &Registry, catalog: &Catalog) -> In
         version: entry.version.clone(),
         hash: entry.hash,
         bundled: entry.bundled,
-        shared: registry.shared.contains(&entry.hash),
+        shared: registry.shared.contains(&entry.hash) || is_bundled(entry.hash),
         producers: producers.map(|producer| producer.id.clone()).collect(),
         plugin: None,
         problem: loaded.is_none().then(|| NOT_LOADED.to_owned()),

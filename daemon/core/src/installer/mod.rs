@@ -17,7 +17,7 @@ use tokio::task::block_in_place;
 
 use self::listing::list;
 use self::succession::{Candidate, Succession};
-use crate::bundled::{is_bundled, is_bundled_plugin};
+use crate::bundled::{deferred, is_bundled, is_bundled_plugin};
 use crate::catalog::Catalog;
 use crate::event_log::{Author, EventLog};
 
@@ -144,6 +144,9 @@ impl Installer {
         let InstalledPackage { ref name, ref version, hash, .. } = package;
         let terms = succession.admit(Candidate { name, version, hash, files: Some(&loaded.files) })?;
 
+        if let Some(plugin) = deferred(loaded.plugin.digest()) {
+            self.ensure_plugin(&*self.log.store.registry().await?, plugin).await?;
+        }
         self.log.store.put_package(&loaded.files).await?;
         Ok(Addition { hash, change: Change::PackageAdded { package, shared: terms.shared }, replaced: terms.replaced })
     }

@@ -3,6 +3,7 @@
 mod components;
 
 use answerd_api::Error;
+use answerd_core::bundled::is_bundled;
 use answerd_core::gate::Action;
 use answerd_core::tools::Tool;
 use answerd_document::{SignedStatus, TrustFile};
@@ -35,8 +36,9 @@ pub async fn serve(app: State, headers: HeaderMap) -> Reply {
     let catalog = parts.catalogs.as_of(&registry).await?;
     let has_token = app.identify(&headers).await.is_ok();
 
+    let is_shared = |hash| registry.shared.contains(&hash) || is_bundled(hash);
     let is_visible = |tool: &Tool| match tool.producer() {
-        Some(producer) => has_token || producer.plugins.iter().any(|plugin| registry.shared.contains(&plugin.digest())),
+        Some(producer) => has_token || producer.plugins.iter().any(|plugin| is_shared(plugin.digest())),
         None => true,
     };
     let offered = Tool::all(&catalog).filter(|tool| tool.check_offered(&parts.settings).is_ok()).filter(is_visible);
