@@ -277,3 +277,15 @@ fn a_fact_for_which_a_form_has_no_field_does_not_change_its_answer() {
     }
     assert!(compared >= 20, "only {compared} cases have a form");
 }
+
+#[test]
+#[ignore = "needs the Arxo wheels"]
+fn an_amount_with_a_pasted_mark_gives_the_hash_of_a_clean_one() {
+    let daemon = with_wheels(&[]);
+    let clean = request_of("picc-open-price-money");
+    let pasted = serde_json::from_str(&clean.to_string().replace("1249.90", "\u{200e}1249.90")).unwrap();
+    assert_ne!(clean, pasted);
+
+    let hash_of = |request| daemon.tool("law_ask", request)["replayControl"]["checks"]["resultHash"].clone();
+    assert_eq!(hash_of(&pasted), hash_of(&clean));
+}

@@ -262,3 +262,12 @@ fn the_most_detailed_log_holds_no_secret_and_no_case_data() {
         assert!(!log.contains(secret), "{secret} is in {log}");
     }
 }
+
+#[test]
+fn the_site_speaks_the_browsers_language_in_whatever_letter_case_that_is_named() {
+    let daemon = Daemon::start();
+    for wanted in ["de-AT, en;q=0.5", "DE-at, en;q=0.5"] {
+        let page = request("GET", &format!("{}/verify", daemon.url), &[("accept-language", wanted)], b"").unwrap();
+        assert!(page.text().contains(r#"<html lang="de">"#), "{wanted}");
+    }
+}

@@ -171,6 +171,11 @@ impl Gate {
         Ok(())
     }
 
+    /// The same, after a replacement. Its new secret is given just once, so that must not fail for this.
+    pub(crate) async fn note_replacement(&self) {
+        let _ = self.note_revocation().await;
+    }
+
     /// Returns once the caller's token has been revoked on this replica.
     pub(crate) async fn until_revoked(&self, caller: &Caller) {
         let mut revocations = self.revocations.subscribe();

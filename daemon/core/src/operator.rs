@@ -78,8 +78,7 @@ impl Operator {
 
     async fn replace_token(&self, by: Author, replace: ReplaceToken) -> Result<CreatedToken> {
         let created = self.tokens.replace(by, replace).await?;
-        // This only ends the old token's asks early, and the new secret is given just this once.
-        let _ = self.gate.note_revocation().await;
+        self.gate.note_replacement().await;
         Ok(created)
     }
 

@@ -64,7 +64,7 @@ impl Tokens {
 
     /// Issues a token for a new caller, so one that reuses a revoked token's name inherits nothing.
     pub async fn create(&self, by: Author, rights: CreateToken) -> Result<CreatedToken> {
-        self.issue(by, CallerId::random(), rights).await
+        self.issue(by, CallerId::random(), rights, "name").await
     }
 
     /// Issues a token for the same caller, so one event ends the old one and hands over all that it had.
@@ -73,7 +73,7 @@ impl Tokens {
         if caller == CallerId::ADMIN {
             return Err(Error::invalid("the admin token keeps its pages when it is revoked").at("replaces"));
         }
-        self.issue(by, caller, rights).await
+        self.issue(by, caller, rights, "name").await
     }
 
     /// The same, with the old token's rights. It is for agents and the console's sessions, which must not get a lasting
@@ -86,10 +86,7 @@ impl Tokens {
         }
 
         let rights = CreateToken { name: new_name.unwrap_or(name), ..rights_of(&old) };
-        let created = self.issue(by, old.caller, rights).await.map_err(|error| match error.code {
-            Code::InvalidInput => Error::invalid(error.message.clone()).at("newName"),
-            _ => error,
-        })?;
+        let created = self.issue(by, old.caller, rights, "newName").await?;
         Ok(HandedOver { name: created.rights.name, token: created.token })
     }
 
@@ -117,18 +114,21 @@ impl Tokens {
         }
     }
 
-    async fn issue(&self, by: Author, caller: CallerId, rights: CreateToken) -> Result<CreatedToken> {
-        if !is_usable_name(&rights.name) || rights.scopes.is_empty() {
-            return Err(Error::invalid(
-                "a token needs a scope, and a name of 1 to 64 letters, digits, dots, dashes or underscores other than admin",
-            ));
+    /// `field` is the argument that gave the name.
+    async fn issue(&self, by: Author, caller: CallerId, rights: CreateToken, field: &str) -> Result<CreatedToken> {
+        if !is_usable_name(&rights.name) {
+            let rule = "a token needs a name of 1 to 64 letters, digits, dots, dashes or underscores other than admin";
+            return Err(Error::invalid(rule).at(field));
+        }
+        if rights.scopes.is_empty() {
+            return Err(Error::invalid("a token needs a scope").at("scopes"));
         }
 
         let token = new_secret();
         match self.log.record(by, created(caller, rights.clone(), &token)).await {
             Ok(()) => Ok(CreatedToken { rights, token }),
             Err(storage::Error::Conflict) => {
-                Err(Error::invalid("a token has this name already; revoke it, or choose another").at("name"))
+                Err(Error::invalid("a token has this name already; revoke it, or choose another").at(field))
             }
             Err(failure) => Err(failure.into()),
         }

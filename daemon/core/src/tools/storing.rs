@@ -84,8 +84,7 @@ pub async fn withdraw(call: Call, mut arguments: Withdraw) -> Result<Withdrawn> 
 pub async fn replace_token(call: Call, arguments: HandOver) -> Result<HandedOver> {
     detached(async move {
         let handed = call.tokens.hand_over(call.caller.author(), arguments).await?;
-        // This only ends the old token's asks early, and the new secret is given just this once.
-        let _ = call.gate.note_revocation().await;
+        call.gate.note_replacement().await;
         Ok(handed)
     })
     .await

@@ -25,7 +25,7 @@ pub struct ListForms {
     /// en (the default), ru or de.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
-    /// Leave out fields and request.
+    /// Leave out fields and request. Without this or package, the default limit is 5.
     #[serde(default)]
     pub brief: bool,
     #[serde(flatten)]
