@@ -169,7 +169,15 @@ fn a_number_is_rounded_and_written_as_a_spreadsheet_does() {
         (r#""Owes "&amp;A1*3"#, 4.35, "Owes 13.05"),
         (r#"LEN(A1)*4.35&amp;"""#, 123.0, "13.05"),
         (r#"VALUE(A1&amp;"")*3&amp;"""#, 4.35, "13.05"),
+        (r#"VALUE(VALUE(VALUE(VALUE(A1&amp;"")&amp;"")&amp;"")&amp;"")*3&amp;"""#, 4.35, "13.05"),
         (r#"CONCATENATE(A1/3,"|",A99)"#, 200.0, "66.6666666666667|"),
+        (r#"INT(A1*100)&amp;"""#, 1.15, "115"),
+        (r#"INT((A1-4)*100)&amp;"""#, 4.35, "35"),
+        (r#"INT(A1*100)&amp;"""#, -1.1, "-110"),
+        (r#"INT(A1)&amp;"|"&amp;INT(-A1)&amp;"|"&amp;INT(A99)"#, 114.999_999_999_999, "114|-115|0"),
+        (r#"INT(A1*1E15)-A1*1E15&amp;"""#, 4.0, "0"),
+        (r#"SUMPRODUCT(INT(A1*{100,200}))&amp;"""#, 1.15, "345"),
+        (r#"SUMPRODUCT(INT(A1:A1))&amp;"""#, 2.5, "2"),
     ];
     let rows: Vec<_> = [("given", "", "1")].into_iter().chain(cases.map(|(formula, ..)| ("", formula, ""))).collect();
     add(&daemon, "texts.xlsx", workbook(&rows), &[]).ok();

@@ -1,6 +1,7 @@
-//! Mending formulas that turn a number into a text, where the engine would give another text than a spreadsheet.
+//! Mending formulas in which the engine keeps digits that a spreadsheet rounds away.
 //!
-//! It writes all 17 digits, so that 4.35 × 3 becomes 13.049999999999999, and `TEXT` has the faults that `format` names.
+//! It writes 4.35 × 3 as 13.049999999999999, and takes 114 for the whole part of 1.15 × 100. `TEXT` also has the faults
+//! that `format` names.
 
 use ironcalc::base::expressions::parser::{Node, Parser};
 use ironcalc::base::expressions::types::CellReferenceRC;
@@ -12,9 +13,9 @@ use crate::formula::children;
 const AS_WRITTEN: &str = "IFERROR(ROUND(A1,14-INT(LOG10(ABS(A1)))),A1)";
 /// For a format that only a run knows: a half goes away from zero.
 const PAST_A_HALF: &str = "A1*(1+1E-14)";
+/// Adds half of the 15th digit. Unlike `ROUND`, this works on an array too.
+const BEFORE_INT: &str = "A1+(ABS(A1)<1E15)*5*10^(INT(LOG10(ABS(A1)+1E-100))-15)";
 
-/// A template holds its number six times, so one inside another cannot go on without end.
-const MOST_NESTED: usize = 3;
 /// Functions that give a text or a whole number.
 const NO_FRACTION: [&str; 11] =
     ["CONCAT", "CONCATENATE", "LEFT", "LEN", "MID", "REPLACE", "RIGHT", "SUBSTITUTE", "TEXT", "TEXTJOIN", "TRIM"];
@@ -26,39 +27,31 @@ pub struct Mender<'a, 'b> {
 }
 
 impl Mender<'_, '_> {
-    /// Tells whether it has changed anything.
-    pub fn mend(&mut self, node: &mut Node) -> bool {
-        self.mend_nested(node) > 0
-    }
+    pub fn mend(&mut self, node: &mut Node) {
+        children(node).into_iter().for_each(|child| self.mend(child));
 
-    /// Gives how many templates now lie inside one another in it.
-    fn mend_nested(&mut self, node: &mut Node) -> usize {
-        let depths: Vec<_> = children(node).into_iter().map(|child| self.mend_nested(child)).collect();
-        let (count, template) = match node {
+        let (count, rounding) = match node {
             Node::OpConcatenateKind { .. } => (2, AS_WRITTEN.to_owned()),
             Node::FunctionKind { kind, args } => match kind.to_xlsx_string().trim_start_matches("_xlfn.") {
                 "CONCATENATE" | "CONCAT" | "TEXTJOIN" => (args.len(), AS_WRITTEN.to_owned()),
                 "LEFT" | "RIGHT" | "MID" | "LEN" | "SUBSTITUTE" | "REPLACE" | "TRIM" => (1, AS_WRITTEN.to_owned()),
                 "TEXT" if args.len() == 2 => (1, rounding_for(&mut args[1])),
-                _ => (0, String::new()),
+                "INT" if args.len() == 1 => return self.wrap(&mut args[0], BEFORE_INT),
+                _ => return,
             },
-            _ => (0, String::new()),
+            _ => return,
         };
-
-        let mut deepest = depths.iter().copied().max().unwrap_or_default();
-        for (operand, depth) in children(node).into_iter().zip(depths).take(count) {
-            if depth < MOST_NESTED && may_be_a_fraction(operand) {
-                self.wrap(operand, &template);
-                deepest = deepest.max(depth + 1);
-            }
+        for operand in children(node).into_iter().take(count).filter(|operand| may_be_a_fraction(operand)) {
+            self.wrap(operand, &format!("IF(ISNUMBER(A1),{rounding},A1)"));
         }
-        deepest
     }
 
+    /// `LET` computes the operand once, however often the template names it.
     fn wrap(&mut self, operand: &mut Node, template: &str) {
         let origin = CellReferenceRC { sheet: self.sheet.to_owned(), row: 1, column: 1 };
-        let mut wrapped = self.parser.parse(&format!("IF(ISNUMBER(A1),{template},A1)"), &origin);
-        fill(&mut wrapped, operand);
+        let mut wrapped = self.parser.parse(&format!("LET(A1,0,{template})"), &origin);
+        name_the_number(&mut wrapped);
+        std::mem::swap(children(&mut wrapped)[1], operand);
         *operand = wrapped;
     }
 }
@@ -96,9 +89,10 @@ fn may_be_a_fraction(node: &Node) -> bool {
     }
 }
 
-fn fill(template: &mut Node, number: &Node) {
+/// No formula can spell this name, so it hides none of the workbook's.
+fn name_the_number(template: &mut Node) {
     match template {
-        Node::ReferenceKind { .. } => *template = number.clone(),
-        _ => children(template).into_iter().for_each(|child| fill(child, number)),
+        Node::ReferenceKind { .. } => *template = Node::NamedVariableKind { name: "the number".to_owned(), id: None },
+        _ => children(template).into_iter().for_each(name_the_number),
     }
 }
