@@ -18,28 +18,28 @@ const LONGEST_WAIT: Duration = Duration::from_millis(3);
 pub type Offered = Vec<(Event, Guard)>;
 pub type Verdicts = Result<Vec<Result<()>>>;
 
-struct Request {
-    events: Offered,
+struct Request<T> {
+    items: Vec<T>,
     reply: oneshot::Sender<Verdicts>,
 }
 
-pub struct Queue {
-    requests: RwLock<Option<SyncSender<Request>>>,
+pub struct Queue<T> {
+    requests: RwLock<Option<SyncSender<Request<T>>>>,
     writer: Mutex<Option<JoinHandle<()>>>,
 }
 
-impl Queue {
-    /// `commit` runs on a thread of its own, one batch at a time.
-    pub fn start(commit: impl FnMut(Offered) -> Verdicts + Send + 'static) -> Result<Self> {
+impl<T: Send + 'static> Queue<T> {
+    /// `commit` runs on a thread with this name, one batch at a time.
+    pub fn start(name: &str, commit: impl FnMut(Vec<T>) -> Verdicts + Send + 'static) -> Result<Self> {
         let (requests, waiting) = sync_channel(CAPACITY);
-        let writer = std::thread::Builder::new().name("log-writer".into()).spawn(move || write(&waiting, commit))?;
+        let writer = std::thread::Builder::new().name(name.into()).spawn(move || write(&waiting, commit))?;
         Ok(Self { requests: RwLock::new(Some(requests)), writer: Mutex::new(Some(writer)) })
     }
 
-    pub async fn append(&self, events: Offered) -> Verdicts {
+    pub async fn append(&self, items: Vec<T>) -> Verdicts {
         let (reply, verdicts) = oneshot::channel();
         let sent =
-            self.requests.read().expect("not poisoned").as_ref().map(|queue| queue.try_send(Request { events, reply }));
+            self.requests.read().expect("not poisoned").as_ref().map(|queue| queue.try_send(Request { items, reply }));
         match sent {
             Some(Ok(())) => verdicts.await.unwrap_or_else(|_| Err(Error::Unknown("the writer stopped".into()))),
             Some(Err(TrySendError::Full(_))) => Err(Error::Busy),
@@ -58,7 +58,7 @@ impl Queue {
     }
 }
 
-fn write(waiting: &Receiver<Request>, mut commit: impl FnMut(Offered) -> Verdicts) {
+fn write<T>(waiting: &Receiver<Request<T>>, mut commit: impl FnMut(Vec<T>) -> Verdicts) {
     let mut crowded = false;
     while let Ok(first) = waiting.recv() {
         let began = Instant::now();
@@ -76,12 +76,12 @@ fn write(waiting: &Receiver<Request>, mut commit: impl FnMut(Offered) -> Verdict
             }
         }
 
-        let counts: Vec<_> = batch.iter().map(|request| request.events.len()).collect();
+        let counts: Vec<_> = batch.iter().map(|request| request.items.len()).collect();
         let mut verdicts =
-            commit(batch.iter_mut().flat_map(|request| request.events.drain(..)).collect()).map(Vec::into_iter);
+            commit(batch.iter_mut().flat_map(|request| request.items.drain(..)).collect()).map(Vec::into_iter);
         for (request, count) in batch.into_iter().zip(counts) {
             let own = verdicts.as_mut().map(|all| all.take(count).collect()).map_err(|failure| failure.clone());
-            // The caller may have gone; its events stand all the same.
+            // The caller may have gone; its items stand all the same.
             let _ = request.reply.send(own);
         }
     }

@@ -31,10 +31,17 @@ if body then
     return reserved <= #items and 0 or FOREVER
   end
 
+  -- wrk shares the cores with the server, so it makes no request twice.
+  local last_item, last_request
+
   function request()
     -- wrk makes one request that it never sends, before any delay.
     sent = math.min(sent + 1, reserved)
-    return wrk.format("POST", nil, nil, (body:gsub("@@", items[sent] or "")))
+    local item = items[sent] or ""
+    if item ~= last_item then
+      last_item, last_request = item, wrk.format("POST", nil, nil, (body:gsub("@@", item)))
+    end
+    return last_request
   end
 
   function response(status, _, reply)

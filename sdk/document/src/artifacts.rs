@@ -1,7 +1,7 @@
 //! Plugins and package files, by the hash of their content.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::{Content, Digest};
 
@@ -11,6 +11,7 @@ pub struct Artifacts {
     files: BTreeMap<Digest, Arc<[u8]>>,
     /// The files that a reader gave.
     given: Vec<Given>,
+    spare: Option<&'static LazyLock<Artifacts>>,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,11 @@ struct Given {
 }
 
 impl Artifacts {
+    /// Starts empty. `spare` is made only if [`get`](Self::get) asks for a file that was not added.
+    pub fn backed_by(spare: &'static LazyLock<Self>) -> Self {
+        Self { spare: Some(spare), ..Self::default() }
+    }
+
     pub fn add(&mut self, bytes: impl Into<Arc<[u8]>>) -> Digest {
         let bytes = bytes.into();
         let digest = Digest::of(&bytes);
@@ -37,7 +43,7 @@ impl Artifacts {
     }
 
     pub fn get(&self, digest: Digest) -> Option<Arc<[u8]>> {
-        self.files.get(&digest).cloned()
+        self.files.get(&digest).cloned().or_else(|| Self::get(self.spare?, digest))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Digest, &[u8])> {

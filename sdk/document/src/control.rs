@@ -4,25 +4,25 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::json::{canonical, write};
+use crate::json::{Canonical, write};
 use crate::{Digest, PinnedPackage};
 
 /// Everything that a producer gave.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Response {
-    pub result: Value,
-    pub answer: Value,
-    pub view: Value,
+pub struct Response<Json = Value> {
+    pub result: Json,
+    pub answer: Json,
+    pub view: Json,
 }
 
 /// Pass it on unchanged: it lets the server check that a second run gives the same answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Control {
+pub struct Control<Json = Value> {
     pub schema_version: String,
     pub producer: String,
     #[schemars(extend("type" = "object"))]
-    pub request: Value,
+    pub request: Json,
     pub checks: Checks,
     pub response_hash: Digest,
 }
@@ -45,6 +45,13 @@ pub struct Difference {
     pub actual: Digest,
 }
 
+impl Response {
+    pub fn canonical(&self) -> Response<Canonical> {
+        let Self { result, answer, view } = self;
+        Response { result: Canonical::of(result), answer: Canonical::of(answer), view: Canonical::of(view) }
+    }
+}
+
 impl Control {
     pub const REPLAY: &str = "law.answers.replay-control/0.1";
     pub const PRODUCER: &str = "law.answers.producer-control/0.2";
@@ -53,18 +60,25 @@ impl Control {
 impl Checks {
     /// The checks of a run, and its `responseHash`.
     pub fn of(request: &Value, plugin: Digest, program_hash: Digest, response: &Response) -> (Self, Digest) {
-        let answer = canonical(&response.answer);
-        let result = canonical(&response.result);
-        let view = canonical(&response.view);
+        Self::of_canonical(&Canonical::of(request), plugin, program_hash, &response.canonical())
+    }
+
+    pub fn of_canonical(
+        request: &Canonical,
+        plugin: Digest,
+        program_hash: Digest,
+        response: &Response<Canonical>,
+    ) -> (Self, Digest) {
+        let [answer, result, view] = [&response.answer, &response.result, &response.view].map(Canonical::bytes);
         let checks = Self {
-            case_hash: Digest::of(canonical(request)),
+            case_hash: Digest::of(request.bytes()),
             code_hash: plugin,
             program_hash,
-            result_hash: Digest::of(&result),
+            result_hash: Digest::of(result),
             rust_code_hash: plugin,
         };
         // The RFC 8785 bytes of {answer, result, view}, without writing the result twice.
-        (checks, Digest::of_parts(&[b"{\"answer\":", &answer, b",\"result\":", &result, b",\"view\":", &view, b"}"]))
+        (checks, Digest::of_parts(&[b"{\"answer\":", answer, b",\"result\":", result, b",\"view\":", view, b"}"]))
     }
 
     /// Covers a package and then its dependencies, in the order in which they are loaded.

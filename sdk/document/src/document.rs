@@ -178,9 +178,24 @@ impl Document {
 
     /// Reads bytes that [`to_bytes`](Self::to_bytes) is known to have written, and so need no check of their form.
     pub fn parse_own(bytes: &[u8]) -> Result<Self, Invalid> {
-        let mut value = serde_json::from_slice(bytes)?;
-        let (nonce, prepared_at) = take_nonce_and_time(&mut value)?;
-        Self { nonce, prepared_at, content: serde_json::from_value(value)? }.checked()
+        /// Flattening a [`Content`] into it would have serde buffer the whole document first.
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        struct Own {
+            nonce: String,
+            prepared_at: Instant,
+            format_version: u32,
+            language: String,
+            publisher: Option<Publisher>,
+            question: String,
+            assistant: Assistant,
+            calculations: Vec<Calculation>,
+        }
+
+        let Own { nonce, prepared_at, format_version, language, publisher, question, assistant, calculations } =
+            serde_json::from_slice(bytes)?;
+        let content = Content { format_version, language, publisher, question, assistant, calculations };
+        Self { nonce, prepared_at, content }.checked()
     }
 
     fn checked(self) -> Result<Self, Invalid> {

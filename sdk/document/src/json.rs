@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
 /// The largest integer that every JSON reader holds exactly.
@@ -12,6 +13,33 @@ pub const MAX_INTEGER: u64 = (1 << 53) - 1;
 
 /// The deepest nesting of any file or message that answerd reads.
 pub const MAX_DEPTH: usize = 120;
+
+/// serde_json takes an object that starts with this key for the JSON in its text, wherever it reads or copies a value.
+const RESERVED_KEY: &str = "$serde_json::private::RawValue";
+
+/// A value as its RFC 8785 text, which a larger value that holds it only copies.
+#[derive(Clone, Debug, Serialize)]
+pub struct Canonical(Box<RawValue>);
+
+impl Canonical {
+    pub fn of(value: &Value) -> Self {
+        let written = if prints_canonically(value) {
+            to_raw_value(value)
+        } else {
+            serde_json_canonicalizer::to_string(value).and_then(RawValue::from_string)
+        };
+        Self(written.expect("a JSON value can be written"))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.0.get().as_bytes()
+    }
+
+    /// The value must be one that [`parse`] could have given.
+    pub fn to_value(&self) -> Value {
+        serde_json::from_str(self.0.get()).expect("it was written from a value")
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
@@ -88,9 +116,7 @@ fn has_shape_of(given: &Value, written: &Value) -> bool {
 
 /// The RFC 8785 bytes of a value.
 pub fn canonical(value: &Value) -> Vec<u8> {
-    let written =
-        if prints_canonically(value) { serde_json::to_vec(value) } else { serde_json_canonicalizer::to_vec(value) };
-    written.expect("a JSON value can be written")
+    Box::<str>::from(Canonical::of(value).0).into_string().into_bytes()
 }
 
 /// The RFC 8785 bytes of one of our own types.
@@ -205,6 +231,9 @@ impl<'de> Visitor<'de> for Strict<'_> {
                 }
             };
         }
+        if fields.keys().next().is_some_and(|first| first == RESERVED_KEY) {
+            return Err(de::Error::custom(format_args!("the key {RESERVED_KEY:?} is reserved")));
+        }
         Ok(fields.into())
     }
 }
@@ -241,6 +270,13 @@ mod tests {
         assert!(parse(b"[[[9007199254740991]]]", 3).is_ok());
     }
 
+    #[test]
+    fn an_object_that_serde_json_would_read_as_something_else_is_refused() {
+        let text = format!(r#"{{"{RESERVED_KEY}": "7"}}"#);
+        assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), 7);
+        assert!(parse(text.as_bytes(), 3).unwrap_err().to_string().contains("is reserved"));
+    }
+
     fn any_value() -> impl Strategy<Value = Value> {
         const TEXT: &str = r#"[ab"\\\n\x01\x7fé\u2028Ａ📜]{0,2}"#;
         let scalar = prop_oneof![
@@ -264,6 +300,7 @@ mod tests {
             let bytes = canonical(&value);
             assert_eq!(bytes, serde_json_canonicalizer::to_vec(&value).unwrap());
             assert_eq!(canonical(&parse(&bytes, 8).unwrap()), bytes);
+            assert_eq!(Canonical::of(&value).to_value(), parse(&bytes, 8).unwrap());
         }
     }
 }

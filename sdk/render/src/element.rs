@@ -139,21 +139,27 @@ pub fn inert<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
 }
 
 fn write_escaped(text: &str, html: &mut String) {
-    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & !matches!(byte, b'&' | b'<' | b'>' | b'"');
+    // Every character that is escaped or unsafe starts with one of these bytes.
+    let is_doubtful = |byte: u8| matches!(byte, ..b' ' | b'&' | b'<' | b'>' | b'"' | 0x7f | 0xc2 | 0xe2);
     // Without a branch for each byte, this is much the quicker way for most text.
-    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+    if !text.bytes().fold(false, |any, byte| any | is_doubtful(byte)) {
         return html.push_str(text);
     }
 
-    for letter in inert(text, &['\t', '\n', '\r']).chars() {
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(is_doubtful) {
+        let (letter, after) = rest[at..].split_at(rest[at..].ceil_char_boundary(1));
+        html.push_str(&rest[..at]);
         match letter {
-            '&' => html.push_str("&amp;"),
-            '<' => html.push_str("&lt;"),
-            '>' => html.push_str("&gt;"),
-            '"' => html.push_str("&quot;"),
-            _ => html.push(letter),
+            "&" => html.push_str("&amp;"),
+            "<" => html.push_str("&lt;"),
+            ">" => html.push_str("&gt;"),
+            "\"" => html.push_str("&quot;"),
+            _ => html.push_str(&inert(letter, &['\t', '\n', '\r'])),
         }
+        rest = after;
     }
+    html.push_str(rest);
 }
 
 impl From<Element> for Part {
@@ -171,5 +177,22 @@ impl From<String> for Part {
 impl From<&str> for Part {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_character_that_is_unsafe_or_markup_is_written_as_itself() {
+        for letter in '\0'..=char::MAX {
+            let text = format!("é{letter}я");
+            let mut html = String::new();
+            write_escaped(&text, &mut html);
+            let must_change = "&<>\"".contains(letter) || (is_unsafe(letter) && !"\t\n\r".contains(letter));
+            assert_eq!(html != text, must_change, "{letter:?}");
+            assert!(html.starts_with('é') && html.ends_with('я'));
+        }
     }
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use answerd_document::Digest;
-use wasmparser::WasmFeatures;
+use wasmparser::{Parser, Validator, WasmFeatures};
 use wasmtime::{Config, Enabled, Engine, Linker, Module, PoolingAllocationConfig, Strategy};
 
 use crate::asides::{Listener, Names};
@@ -18,13 +19,22 @@ use crate::{Limits, PluginError, declarations, imports, split};
 pub const MAX_LIBRARIES: usize = 2;
 pub const MAX_TABLE_ELEMENTS: usize = 100_000;
 
+/// What every browser runs, and runs to the same bits: no threads and no relaxed SIMD.
+const FEATURES: WasmFeatures = WasmFeatures::WASM2
+    .union(WasmFeatures::TAIL_CALL)
+    .union(WasmFeatures::EXTENDED_CONST)
+    .difference(WasmFeatures::GC_TYPES);
+
+/// How often code that counts no fuel yields.
+const EPOCH: Duration = Duration::from_millis(20);
+
 pub struct Compiler {
     pub engine: Engine,
     pub linker: Linker<Host>,
     pub limits: Limits,
     pub listener: Option<Listener>,
-    /// Whether a loaded package is expected to run only once, and so is worth no snapshot.
-    pub runs_once: bool,
+    /// Whether it is [`Sandbox::baseline`](crate::Sandbox::baseline), which counts no fuel and takes no snapshots.
+    pub is_baseline: bool,
     cache: Option<Cache>,
     /// Modules in use, so that packages with one library share its code.
     compiled: Mutex<HashMap<Digest, Weak<Code>>>,
@@ -52,17 +62,21 @@ impl Compiler {
         listener: Option<Listener>,
     ) -> wasmtime::Result<Self> {
         let mut config = config(limits, threads as u32);
-        if strategy == Strategy::Winch {
-            config.strategy(strategy).wasm_tail_call(false);
+        let is_baseline = strategy == Strategy::Winch;
+        if is_baseline {
+            config.strategy(strategy).wasm_tail_call(false).consume_fuel(false).epoch_interruption(true);
         }
         config.wasm_backtrace_max_frames(listener.and(NonZeroUsize::new(100)));
         let engine = Engine::new(&config)?;
+        if is_baseline {
+            count_epochs(&engine)?;
+        }
         Ok(Self {
             linker: imports::linker(&engine)?,
             engine,
             limits,
             listener,
-            runs_once: strategy == Strategy::Winch,
+            is_baseline,
             cache: cache.map(Cache::new),
             compiled: Mutex::default(),
         })
@@ -81,7 +95,7 @@ impl Compiler {
         }
 
         let invalid = |error: wasmtime::Error| PluginError::Invalid(format!("{error:#}"));
-        Module::validate(&self.engine, wasm).map_err(invalid)?;
+        self.validate(wasm).map_err(invalid)?;
         let parts =
             split::split(wasm).map_err(|error| invalid(error.into()))?.ok_or(PluginError::MissingExport("memory"))?;
         if parts.memory.minimum > (self.limits.memory / split::PAGE) as u64 {
@@ -110,12 +124,32 @@ impl Compiler {
         Ok(code)
     }
 
+    /// The baseline compiler validates each function as it goes, so only the rest is checked for it.
+    fn validate(&self, wasm: &[u8]) -> wasmtime::Result<()> {
+        if !self.is_baseline {
+            return Module::validate(&self.engine, wasm);
+        }
+        let mut validator = Validator::new_with_features(FEATURES);
+        Ok(Parser::new(0).parse_all(wasm).try_for_each(|payload| validator.payload(&payload?).map(drop))?)
+    }
+
     fn cached(&self, wasm: &[u8]) -> wasmtime::Result<Module> {
         match &self.cache {
-            Some(cache) => cache.compile(&self.engine, wasm, self.runs_once),
+            Some(cache) => cache.compile(&self.engine, wasm, self.is_baseline),
             None => Module::new(&self.engine, wasm),
         }
     }
+}
+
+/// Advances the engine's epoch for as long as the engine lives.
+fn count_epochs(engine: &Engine) -> std::io::Result<()> {
+    let weak = engine.weak();
+    let count = move || {
+        while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+            std::thread::sleep(EPOCH);
+        }
+    };
+    std::thread::Builder::new().name("epochs".into()).spawn(count).map(drop)
 }
 
 fn config(limits: Limits, threads: u32) -> Config {
@@ -136,17 +170,15 @@ fn config(limits: Limits, threads: u32) -> Config {
         pool.linear_memory_keep_resident(16 << 20);
     }
 
-    // What every browser runs, and runs to the same bits: no threads and no relaxed SIMD.
-    let features =
-        (WasmFeatures::WASM2 | WasmFeatures::TAIL_CALL | WasmFeatures::EXTENDED_CONST) - WasmFeatures::GC_TYPES;
     let mut config = Config::new();
     config
         .wasm_features(WasmFeatures::all(), false)
-        .wasm_features(features, true)
+        .wasm_features(FEATURES, true)
         .cranelift_nan_canonicalization(true)
         .consume_fuel(true)
         .max_wasm_stack(1 << 20)
         .generate_address_map(false)
+        .native_unwind_info(false)
         .memory_may_move(false)
         .memory_guaranteed_dense_image_size(limits.memory as u64)
         .allocation_strategy(pool);

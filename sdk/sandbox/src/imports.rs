@@ -175,6 +175,8 @@ fn claim(caller: &mut Caller, memory: Memory, start: u32, length: usize) -> Resu
             Stop::fault(format!("the plugin passed {length} bytes at {start}, which is outside its memory")).into()
         );
     }
-    caller.set_fuel(caller.get_fuel()?.checked_sub(length as u64).ok_or(Trap::OutOfFuel)?)?;
+    if !caller.data().compiler.is_baseline {
+        caller.set_fuel(caller.get_fuel()?.checked_sub(length as u64).ok_or(Trap::OutOfFuel)?)?;
+    }
     Ok(range)
 }

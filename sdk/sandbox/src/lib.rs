@@ -78,6 +78,7 @@ impl Sandbox {
     }
 
     /// For running a package once. It compiles several times faster and runs slower, and it refuses some valid modules.
+    /// It counts no fuel, so only time ends a loop.
     pub fn baseline(limits: Limits, cache: Option<PathBuf>) -> Result<Self, SetupError> {
         Self::with(Compiler::new(Strategy::Winch, limits, 1, cache, None))
     }

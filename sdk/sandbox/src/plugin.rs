@@ -170,7 +170,7 @@ impl Plugin {
             LoadOutput::Needs(info) => checked(info).map(Loading::Needs),
             LoadOutput::Loaded(info) => {
                 let input = input.into();
-                let start = if self.compiler.runs_once {
+                let start = if self.compiler.is_baseline {
                     Start::Waiting { input, session: Arc::new(Mutex::new(Some(session))) }
                 } else {
                     Start::Loaded { input, snapshots: session.snapshot().map(Arc::from) }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use answerd_document::json::Canonical;
 use answerd_document::{Response, json};
 use answerd_plugin::Refusal;
 use answerd_plugin::abi::RunOutput;
@@ -75,12 +76,16 @@ impl Program {
 
     /// Runs a producer in a fresh instance.
     pub fn run(&self, producer: &str, request: &Value, cancel: &Cancel) -> Run {
+        self.run_canonical(producer, &Canonical::of(request), cancel)
+    }
+
+    pub fn run_canonical(&self, producer: &str, request: &Canonical, cancel: &Cancel) -> Run {
         self.run_in(self.fresh(cancel), producer, request)
     }
 
     /// The same, but the instance may start where the plugin's warm-up for this request has left off. That changes no
     /// result unless the plugin is at fault, so whatever is signed must come from [`run`](Self::run).
-    pub fn run_warm(&self, producer: &str, request: &Value, cancel: &Cancel) -> Run {
+    pub fn run_warm(&self, producer: &str, request: &Canonical, cancel: &Cancel) -> Run {
         let session = match self.warmed_for(producer, request, cancel) {
             Some(snapshots) => Session::restore(&self.plugin.compiler, &snapshots, self.files.clone(), cancel),
             None => self.fresh(cancel),
@@ -88,8 +93,8 @@ impl Program {
         self.run_in(session, producer, request)
     }
 
-    fn warmed_for(&self, producer: &str, request: &Value, cancel: &Cancel) -> Option<Arc<[Snapshot]>> {
-        let warm_up = self.plugin.code().ok()?.warm_up.as_ref()?.request_before(producer, request)?;
+    fn warmed_for(&self, producer: &str, request: &Canonical, cancel: &Cancel) -> Option<Arc<[Snapshot]>> {
+        let warm_up = self.plugin.code().ok()?.warm_up.as_ref()?.request_before(producer, &request.to_value())?;
         self.warm.after(&warm_up, || {
             let mut session = self.fresh(cancel).ok()?;
             session.silence();
@@ -98,7 +103,7 @@ impl Program {
         })
     }
 
-    fn run_in(&self, session: Result<Session, Stop>, producer: &str, request: &Value) -> Run {
+    fn run_in(&self, session: Result<Session, Stop>, producer: &str, request: &Canonical) -> Run {
         let mut session = match session {
             Ok(session) => session,
             Err(stop) => return Run { outcome: Outcome::Stopped(stop), fuel: 0, memory: 0, size: 0, parsed_size: 0 },
@@ -151,9 +156,9 @@ impl Program {
     }
 }
 
-fn run_input(producer: &str, request: &Value) -> Vec<u8> {
+fn run_input(producer: &str, request: &Canonical) -> Vec<u8> {
     let producer = json::canonical(&producer.into());
-    [&b"{\"producer\":"[..], &producer, b",\"request\":", &json::canonical(request), b"}"].concat()
+    [&b"{\"producer\":"[..], &producer, b",\"request\":", request.bytes(), b"}"].concat()
 }
 
 fn interpret(output: &[u8]) -> Result<Outcome, Stop> {
@@ -199,7 +204,7 @@ mod tests {
         assert!(matches!(with, Outcome::Answered(_)), "{with:?}");
         assert_eq!(with, without);
 
-        let runs = [(); 4].map(|()| program.run_warm("law_ask", request, &Cancel::default()));
+        let runs = [(); 4].map(|()| program.run_warm("law_ask", &Canonical::of(request), &Cancel::default()));
         assert!(runs.iter().all(|run| run.outcome == without));
         let has_warm_up = program.plugin.code().unwrap().warm_up.is_some();
         assert_eq!(runs[3].fuel < reloading.run("law_ask", request, &Cancel::default()).fuel, has_warm_up);

@@ -96,7 +96,11 @@ impl Session {
         };
         let mut store = Store::new(&compiler.engine, host);
         store.limiter(|host| host);
-        store.fuel_async_yield_interval(Some(FUEL_SLICE)).expect("fuel is on");
+        if compiler.is_baseline {
+            store.epoch_deadline_async_yield_and_update(1);
+        } else {
+            store.fuel_async_yield_interval(Some(FUEL_SLICE)).expect("fuel is on");
+        }
         Self(store)
     }
 
@@ -137,14 +141,17 @@ impl Session {
     /// The fuel that the last step used, and the bytes of memory held.
     pub fn usage(&self) -> (u64, usize) {
         let host = self.0.data();
-        (host.tank() - self.0.get_fuel().expect("fuel is on"), host.memory_used)
+        (self.0.get_fuel().map_or(0, |left| host.tank() - left), host.memory_used)
     }
 
-    /// Gives the work a full tank. The plugin yields after each slice of fuel, and is dropped there if it must stop.
+    /// Gives the work a full tank. The plugin yields after each slice of fuel or epoch, and is dropped there if it must
+    /// stop.
     fn drive(&mut self, work: impl AsyncFnOnce(&mut Store<Host>) -> wasmtime::Result<()>) -> Result<(), Stop> {
         let watch = self.0.data().watch.clone();
         let fuel = self.0.data().tank();
-        self.0.set_fuel(fuel).expect("fuel is on");
+        if !self.0.data().compiler.is_baseline {
+            self.0.set_fuel(fuel).expect("fuel is on");
+        }
         let outcome = {
             let mut work = pin!(work(&mut self.0));
             loop {

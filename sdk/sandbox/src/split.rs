@@ -28,7 +28,7 @@ pub struct Split {
     pub can_snapshot: bool,
 }
 
-/// `wasm` must be a valid core module whose only imports are functions.
+/// `wasm` must be a core module with valid sections and at most one table, whose only imports are functions.
 pub fn split(wasm: &[u8]) -> wasmparser::Result<Option<Split>> {
     let mut imports = ImportSection::new();
     let mut exports = ExportSection::new();
@@ -140,9 +140,11 @@ fn image(memory: MemoryType, data: &DataSection) -> Vec<u8> {
 fn may_change_other_state(code: &[u8]) -> bool {
     const TABLE_SET: u8 = 0x26;
     const PREFIX: u8 = 0xfc;
-    // These are `memory.copy` and `memory.fill`.
-    let is_harmless = |at: usize| code[at] == PREFIX && matches!(code.get(at + 1), Some(10 | 11));
-    !memchr::memchr2_iter(TABLE_SET, PREFIX, code).all(is_harmless)
+    memchr::memchr2_iter(TABLE_SET, PREFIX, code).any(|at| {
+        // The low bits of a number, which may be padded. After `table.set` it names the module's only table.
+        let number = code.get(at + 1).map(|byte| byte & 0x7f);
+        matches!((code[at], number), (TABLE_SET, Some(0)) | (PREFIX, Some(9 | 12..=15 | 17)))
+    })
 }
 
 fn changes_other_state(operator: &Operator) -> bool {
@@ -157,4 +159,24 @@ fn changes_other_state(operator: &Operator) -> bool {
             | ElemDrop { .. }
             | DataDrop { .. }
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_search_finds_each_operator_that_changes_other_state() {
+        let plain = (0..=0xff).map(|code| vec![code, 0, 0, 0]);
+        let padded = (0..=0xff).map(|code| vec![code, 0x80, 0, 0]);
+        let prefixed = (0..0x80).flat_map(|code| [vec![0xfc, code, 0, 0], vec![0xfc, code | 0x80, 0, 0, 0]]);
+        let changes = |code: &Vec<u8>| {
+            let operator = wasmparser::OperatorsReader::new(wasmparser::BinaryReader::new(code, 0)).read();
+            operator.is_ok_and(|operator| changes_other_state(&operator))
+        };
+
+        let changing: Vec<_> = plain.chain(padded).chain(prefixed).filter(changes).collect();
+        assert_eq!(changing.len(), 2 * 7);
+        assert!(changing.iter().all(|code| may_change_other_state(code)));
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use answerd_document::json::Canonical;
 use answerd_document::{Digest, json};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -44,16 +45,16 @@ impl WarmUp {
         })
     }
 
-    pub fn request_before(&self, producer: &str, request: &Value) -> Option<Value> {
+    pub fn request_before(&self, producer: &str, request: &Value) -> Option<Canonical> {
         let kept = self.keep.iter().filter_map(|name| Some((name.clone(), request.get(name)?.clone())));
-        (producer == self.producer).then(|| self.request.clone().into_iter().chain(kept).collect())
+        (producer == self.producer).then(|| Canonical::of(&self.request.clone().into_iter().chain(kept).collect()))
     }
 }
 
 impl WarmStarts {
     /// The snapshot after this request, if there is one or it is now worth making.
-    pub fn after(&self, request: &Value, make: impl FnOnce() -> Option<Vec<Snapshot>>) -> Option<Arc<[Snapshot]>> {
-        let key = Digest::of(json::canonical(request));
+    pub fn after(&self, request: &Canonical, make: impl FnOnce() -> Option<Vec<Snapshot>>) -> Option<Arc<[Snapshot]>> {
+        let key = Digest::of(request.bytes());
         {
             let mut kept = self.kept.lock().expect("not poisoned");
             if let Some(snapshots) = take(&mut kept, key) {

@@ -21,7 +21,7 @@ use crate::codec::{decode, encode};
 use crate::projection::{self, Base, Staged};
 use crate::queue::{Offered, Queue, Verdicts};
 use crate::rows::{self, Key, Row};
-use crate::{Change, Error, Event, Events, Ledger, PreparationId, Result};
+use crate::{Change, Error, Event, Events, Guard, Ledger, PreparationId, Result};
 
 const GET: &str = "SELECT value FROM answerd_rows WHERE key = $1";
 const GET_MANY: &str = "SELECT (SELECT value FROM answerd_rows WHERE key = wanted) \
@@ -44,7 +44,7 @@ pub struct Postgres {
     readers: Pool,
     writers: Pool,
     locks: Locks,
-    queue: Queue,
+    queue: Queue<(Event, Guard)>,
     known: Arc<Known>,
     syncs: Arc<AtomicU64>,
 }
@@ -78,7 +78,7 @@ impl Postgres {
         let committer =
             Committer { pool: pool(&settings.database_url, 1)?, known: known.clone(), syncs: syncs.clone() };
         let runtime = tokio::runtime::Handle::current();
-        let queue = Queue::start(move |offered| runtime.block_on(committer.commit(offered)))?;
+        let queue = Queue::start("log-writer", move |offered| runtime.block_on(committer.commit(offered)))?;
         Ok(Self { readers, locks: Locks::new(writers.clone()), writers, queue, known, syncs })
     }
 

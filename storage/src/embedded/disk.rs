@@ -44,7 +44,8 @@ impl Disk {
     /// The same, for a file that `write` fills.
     pub(crate) fn replace_with(&self, path: &Path, write: impl FnMut(&File) -> io::Result<()>) -> io::Result<()> {
         let temporary = path.with_extension(format!("{}.tmp", hex::encode(crate::random::<8>())));
-        let renamed = self.create_with(&temporary, write).and_then(|()| self.rename(&temporary, path));
+        let synced = self.create_with(&temporary, write).and_then(|file| self.sync_file(&file, &temporary));
+        let renamed = synced.and_then(|()| self.rename(&temporary, path));
         if renamed.is_err() {
             let _ = self.remove(&temporary);
         }
@@ -71,18 +72,18 @@ impl Disk {
         self.sync_folder(parent(to))
     }
 
-    /// Writes and syncs a new file. Its name is durable only once its folder is synced.
-    pub(super) fn create(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    /// Writes a new file. It is durable only once it and its folder are synced.
+    pub(super) fn create_unsynced(&self, path: &Path, bytes: &[u8]) -> io::Result<File> {
         self.create_with(path, |file| file.write_all_at(bytes, 0))
     }
 
-    fn create_with(&self, path: &Path, mut write: impl FnMut(&File) -> io::Result<()>) -> io::Result<()> {
+    fn create_with(&self, path: &Path, mut write: impl FnMut(&File) -> io::Result<()>) -> io::Result<File> {
         let mut file = None;
         self.step(Step::Change(path), || {
             let created = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
             write(file.insert(created))
         })?;
-        self.sync_file(&file.expect("the step succeeded"), path)
+        Ok(file.expect("the step succeeded"))
     }
 
     /// Points a symbolic link at `target`. A link's content is durable with its folder, so it needs no sync of its own.

@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use answerd_document::Digest;
@@ -10,6 +11,7 @@ use async_trait::async_trait;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 
+use super::body_writer::{BodyWriter, NewBody};
 use super::disk::absent_as_none;
 use super::{Disk, blocking};
 use crate::backend::{ARTIFACTS, BODIES, Blob};
@@ -17,11 +19,16 @@ use crate::{Blobs, PreparationId, Result};
 
 #[derive(Clone)]
 pub struct Files {
-    pub disk: Disk,
-    pub folder: PathBuf,
+    disk: Disk,
+    folder: PathBuf,
+    writer: Arc<BodyWriter>,
 }
 
 impl Files {
+    pub fn new(disk: &Disk, folder: &Path) -> Result<Self> {
+        Ok(Self { disk: disk.clone(), folder: folder.to_owned(), writer: Arc::new(BodyWriter::start(disk)?) })
+    }
+
     fn path(&self, blob: Blob) -> PathBuf {
         self.folder.join(blob.folder()).join(blob.name())
     }
@@ -31,18 +38,8 @@ impl Files {
 impl Blobs for Files {
     /// The log's writer syncs the folder, once for a whole batch.
     async fn put_body(&self, id: PreparationId, bytes: Vec<u8>, repeat: Digest) -> Result<()> {
-        let disk = self.disk.clone();
-        let body = self.path(Blob::Body(id));
-        let link = self.path(Blob::Repeat(repeat));
-        blocking(move || {
-            let written = disk.create(&body, &bytes).and_then(|()| disk.link(&link, &id.to_string()));
-            if written.is_err() {
-                // On a full disk, half a body is only in the way. The sweep drops it if this fails too.
-                let _ = disk.remove(&body);
-            }
-            Ok(written?)
-        })
-        .await
+        let body = NewBody { id, bytes, path: self.path(Blob::Body(id)), link: self.path(Blob::Repeat(repeat)) };
+        self.writer.write(body).await
     }
 
     async fn put_artifact(&self, hash: Digest, bytes: Vec<u8>) -> Result<()> {

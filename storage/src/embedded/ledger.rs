@@ -16,14 +16,14 @@ use super::{Disk, INDEX, LOG, Reader, blocking};
 use crate::backend::{BODIES, Lock};
 use crate::queue::{Offered, Queue, Verdicts};
 use crate::rows::{self, Key, Row};
-use crate::{Change, Error, Event, Events, Ledger, Result, projection};
+use crate::{Change, Error, Event, Events, Guard, Ledger, Result, projection};
 
 /// How long after the index has failed on disk it is tried there again.
 const RETRY_DISK: Duration = Duration::from_secs(5);
 
 pub struct EmbeddedLedger {
     state: Arc<State>,
-    queue: Queue,
+    queue: Queue<(Event, Guard)>,
     artifacts: Arc<tokio::sync::Mutex<()>>,
 }
 
@@ -80,7 +80,8 @@ impl EmbeddedLedger {
         let renewing = Arc::downgrade(&state);
         std::thread::Builder::new().name("index".into()).spawn(move || renew_when_asked(&renewing, &asked))?;
         let writing = state.clone();
-        Ok(Self { state, queue: Queue::start(move |offered| writing.commit(offered))?, artifacts: Arc::default() })
+        let queue = Queue::start("log-writer", move |offered| writing.commit(offered))?;
+        Ok(Self { state, queue, artifacts: Arc::default() })
     }
 
     /// Reads the index, and moves it to memory first if it has failed on disk.
@@ -299,7 +300,7 @@ impl Ledger for EmbeddedLedger {
         self.queue.close().await;
         let state = self.state.clone();
         if let Err(failure) = blocking(move || state.close()).await {
-            tracing::warn!(%failure, "the index was not saved, so the next start rebuilds it");
+            tracing::warn!(%failure, "the index was not saved, so the next start replays more of the log");
         }
     }
 }

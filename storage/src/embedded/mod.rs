@@ -1,5 +1,6 @@
 //! The default back end: everything in one folder, for one daemon.
 
+mod body_writer;
 mod disk;
 mod files;
 mod frame;
@@ -46,7 +47,7 @@ pub fn open(folder: &Path, disk: &Disk) -> Result<Store> {
     }
 
     let ledger = EmbeddedLedger::open(disk, folder, lock)?;
-    Ok(Store::new(Arc::new(ledger), Arc::new(Files { disk: disk.clone(), folder: folder.to_owned() })))
+    Ok(Store::new(Arc::new(ledger), Arc::new(Files::new(disk, folder)?)))
 }
 
 /// Whether a daemon has the store open.
@@ -63,11 +64,7 @@ pub fn is_copy(folder: &Path) -> bool {
 pub fn source(folder: &Path) -> Result<Source> {
     let log = folder.join(LOG);
     let reader = if is_in_use(folder) { Reader::following(&log) } else { Reader::at_rest(&log) }?;
-    Ok(Source {
-        events: Arc::new(reader),
-        blobs: Arc::new(Files { disk: Disk::default(), folder: folder.to_owned() }),
-        index: None,
-    })
+    Ok(Source { events: Arc::new(reader), blobs: Arc::new(Files::new(&Disk::default(), folder)?), index: None })
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

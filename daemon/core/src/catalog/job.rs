@@ -2,6 +2,7 @@
 
 use answerd_api::log::Pins;
 use answerd_api::{Code, Error, Result};
+use answerd_document::json::Canonical;
 use answerd_document::{Calculation, Checks, Control, Digest, PinnedPlugin, Response, json};
 use answerd_plugin::abi::{RESOURCE_LIMIT, RUNTIME_ERROR};
 use answerd_sandbox::{Cancel, Outcome, Plugin, Stop};
@@ -13,8 +14,8 @@ use crate::settings::Limits;
 /// A checked request, and the program that will answer it.
 pub struct Job {
     pub producer: String,
-    /// In the form that `caseHash` covers.
-    pub request: Value,
+    /// What `caseHash` covers. A job may wait long, and this takes far less memory than a value.
+    pub request: Canonical,
     pub plugin: PinnedPlugin,
     loaded: Loaded,
     may_start_warm: bool,
@@ -33,6 +34,7 @@ pub enum Ran {
 pub struct Executed {
     job: Job,
     response: Response,
+    written: Response<Canonical>,
     pub checks: Checks,
     pub response_hash: Digest,
     pub fuel: u64,
@@ -52,7 +54,7 @@ impl Catalog {
                 "{id} is declared_only: its plugin gives a schema and nothing that runs"
             )));
         };
-        producer.normalize(&mut request, limits)?;
+        let normal = producer.normalize(&mut request, limits)?;
 
         let (plugin, loaded) = match &producer.info.package_at {
             None => (first_plugin, Loaded::new(first_plugin.bare(), Vec::new())),
@@ -61,7 +63,7 @@ impl Catalog {
                 found.map_err(|error| error.at(pointer.trim_start_matches('/').replace('/', ".")))?
             }
         };
-        Ok(Job { producer: id.to_owned(), request, plugin: plugin.pin(), loaded, may_start_warm: false })
+        Ok(Job { producer: id.to_owned(), request: normal, plugin: plugin.pin(), loaded, may_start_warm: false })
     }
 
     /// The plugin and the program of the package that a request names.
@@ -84,7 +86,7 @@ impl Catalog {
 
 impl Producer {
     /// Brings a request into the form that `caseHash` covers, or refuses it.
-    pub fn normalize(&self, request: &mut Value, limits: &Limits) -> Result<()> {
+    pub fn normalize(&self, request: &mut Value, limits: &Limits) -> Result<Canonical> {
         if let Some(fields) = request.as_object_mut() {
             fields.remove("proof");
         }
@@ -93,10 +95,11 @@ impl Producer {
         if json::depth(request) > limits.request_depth {
             return Err(json::JsonError::TooDeep(limits.request_depth).into());
         }
-        if json::canonical(request).len() as u64 > limits.request.0 {
+        let normal = Canonical::of(request);
+        if normal.bytes().len() as u64 > limits.request.0 {
             return Err(Error::too_large("the request", limits.request.0));
         }
-        Ok(())
+        Ok(normal)
     }
 }
 
@@ -121,7 +124,7 @@ impl Job {
         let run = if self.may_start_warm {
             self.loaded.program.run_warm(&self.producer, &self.request, cancel)
         } else {
-            self.loaded.program.run(&self.producer, &self.request, cancel)
+            self.loaded.program.run_canonical(&self.producer, &self.request, cancel)
         };
         let response = match run.outcome {
             Outcome::Answered(response) => response,
@@ -129,10 +132,13 @@ impl Job {
             Outcome::Stopped(stop) => return stopped(stop),
         };
 
-        let (checks, response_hash) = Checks::of(&self.request, self.plugin.hash, self.program_hash(), &response);
+        let written = response.canonical();
+        let (checks, response_hash) =
+            Checks::of_canonical(&self.request, self.plugin.hash, self.program_hash(), &written);
         Ok(Ran::Finished(Box::new(Executed {
             job: self,
             response,
+            written,
             checks,
             response_hash,
             fuel: run.fuel,
@@ -161,14 +167,24 @@ impl Executed {
 
     /// The response, and a control of this schema with which it can be prepared.
     pub fn into_reply(self, schema_version: &str) -> (Response, Control) {
-        let control = Control {
+        let control = self.control(schema_version, self.job.request.to_value());
+        (self.response, control)
+    }
+
+    /// The same as text, for a reply that is only passed on.
+    pub fn into_written_reply(self, schema_version: &str) -> (Response<Canonical>, Control<Canonical>) {
+        let control = self.control(schema_version, self.job.request.clone());
+        (self.written, control)
+    }
+
+    fn control<Json>(&self, schema_version: &str, request: Json) -> Control<Json> {
+        Control {
             schema_version: schema_version.to_owned(),
-            producer: self.job.producer,
-            request: self.job.request,
+            producer: self.job.producer.clone(),
+            request,
             checks: self.checks,
             response_hash: self.response_hash,
-        };
-        (self.response, control)
+        }
     }
 
     /// Makes it part of a document, and adds the artifacts that it needs to `pins`.
@@ -182,7 +198,7 @@ impl Executed {
             id,
             label,
             producer,
-            request,
+            request: request.to_value(),
             result,
             answer,
             view,

@@ -1,5 +1,6 @@
 //! Computing: asking a producer, and running a claimed calculation again. It needs no store.
 
+mod outbox;
 mod replay;
 mod runner;
 mod turns;
@@ -7,7 +8,8 @@ mod turns;
 use std::sync::Arc;
 
 use answerd_api::{CallerId, Result};
-use answerd_document::{Control, json};
+use answerd_document::json::Canonical;
+use answerd_document::{Control, Response, json};
 use answerd_plugin::view::{Mark, View};
 use answerd_sandbox::Cancel;
 pub use replay::{Claim, Replayed};
@@ -37,12 +39,12 @@ pub struct Asker {
 }
 
 /// What came of asking.
-pub struct Asked {
-    pub answer: Value,
-    pub view: Value,
+pub struct Asked<Json = Value> {
+    pub answer: Json,
+    pub view: Json,
     /// This and the control are absent when the sandbox stopped the run.
-    pub result: Option<Value>,
-    pub control: Option<Control>,
+    pub result: Option<Json>,
+    pub control: Option<Control<Json>>,
 }
 
 /// The answer of a run that the sandbox stopped.
@@ -74,20 +76,25 @@ impl Asker {
 
     /// Runs a producer. Its control has the schema `control_schema`.
     pub async fn ask(&self, producer: &str, request: Value, control_schema: &'static str) -> Result<Asked> {
-        self.ask_and(producer, request, control_schema, |asked| asked).await
+        let finish = move |ran| match ran {
+            Ran::Finished(run) => Asked::finished(run.into_reply(control_schema)),
+            Ran::Stopped { status, message } => Asked::stopped(status, &message, |json| json),
+        };
+        self.run_and(self.warm_job(producer, request)?, finish).await
     }
 
-    /// The same, and `finish` gets the outcome on the thread that made it, where it is still in the processor's cache.
+    /// The same for a reply that is only passed on, which `finish` writes.
     pub async fn ask_and<T: Send + 'static>(
         &self,
         producer: &str,
         request: Value,
-        control_schema: &'static str,
-        finish: impl FnOnce(Asked) -> T + Send + 'static,
+        finish: impl FnOnce(Asked<Canonical>) -> T + Send + 'static,
     ) -> Result<T> {
-        let job = self.catalog.job(producer, request, &self.settings().limits)?.warm();
-        let share = self.share.clone();
-        self.in_turn(move |cancel| Ok(finish(Asked::new(run_within(&share, job, cancel)?, control_schema)))).await
+        let finish = move |ran| match ran {
+            Ran::Finished(run) => finish(Asked::finished(run.into_written_reply(Control::REPLAY))),
+            Ran::Stopped { status, message } => finish(Asked::stopped(status, &message, |json| Canonical::of(&json))),
+        };
+        self.run_and(self.warm_job(producer, request)?, finish).await
     }
 
     /// Waits for the caller's turn, and does work that blocks on a sandbox's thread.
@@ -98,35 +105,38 @@ impl Asker {
         self.engine.runner.run(self.caller, work).await?
     }
 
+    fn warm_job(&self, producer: &str, request: Value) -> Result<Job> {
+        Ok(self.catalog.job(producer, request, &self.settings().limits)?.warm())
+    }
+
     async fn run(&self, job: Job) -> Result<Ran> {
+        self.run_and(job, |ran| ran).await
+    }
+
+    /// `finish` gets the outcome on the thread that made it, where it is still in the processor's cache. A result that
+    /// the budget has no room for is dropped.
+    async fn run_and<T: Send + 'static>(&self, job: Job, finish: impl FnOnce(Ran) -> T + Send + 'static) -> Result<T> {
         let share = self.share.clone();
-        self.in_turn(move |cancel| run_within(&share, job, cancel)).await
+        let work = move |cancel: &Cancel| {
+            let ran = job.run(cancel)?;
+            if let Ran::Finished(run) = &ran {
+                share.grow(run.parsed_size)?;
+            }
+            Ok(finish(ran))
+        };
+        self.in_turn(work).await
     }
 }
 
-impl Asked {
-    fn new(ran: Ran, control_schema: &str) -> Self {
-        match ran {
-            Ran::Finished(run) => {
-                let (response, control) = run.into_reply(control_schema);
-                let result = Some(response.result);
-                Self { answer: response.answer, view: response.view, result, control: Some(control) }
-            }
-            Ran::Stopped { status, message } => {
-                let verdict = format!("No answer was computed ({status}).");
-                let view = View::new().verdict(verdict, Mark::Unknown).notice(status, &message);
-                let answer = NoAnswer { evaluation_status: status, message: &message };
-                Self { answer: json::to_value(&answer), view: json::to_value(&view), result: None, control: None }
-            }
-        }
+impl<Json> Asked<Json> {
+    fn finished((response, control): (Response<Json>, Control<Json>)) -> Self {
+        Self { answer: response.answer, view: response.view, result: Some(response.result), control: Some(control) }
     }
-}
 
-/// Runs a job. A result that the budget has no room for is dropped.
-fn run_within(share: &Share, job: Job, cancel: &Cancel) -> Result<Ran> {
-    let ran = job.run(cancel)?;
-    if let Ran::Finished(run) = &ran {
-        share.grow(run.parsed_size)?;
+    fn stopped(status: &str, message: &str, convert: fn(Value) -> Json) -> Self {
+        let verdict = format!("No answer was computed ({status}).");
+        let view = json::to_value(&View::new().verdict(verdict, Mark::Unknown).notice(status, message));
+        let answer = json::to_value(&NoAnswer { evaluation_status: status, message });
+        Self { answer: convert(answer), view: convert(view), result: None, control: None }
     }
-    Ok(ran)
 }

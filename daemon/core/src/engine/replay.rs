@@ -96,7 +96,7 @@ impl Asker {
 
         let request = claim.request.take();
         let job = self.catalog.job(&claim.producer, request, limits).map_err(|error| claim.in_request(error))?;
-        if claim.control.request != job.request {
+        if json::canonical(&claim.control.request) != job.request.bytes() {
             // A copy that is not even a valid request is just another difference.
             let _ = producer.normalize(&mut claim.control.request, limits);
         }
@@ -107,10 +107,11 @@ impl Asker {
 impl Claim {
     /// The differences that need no run, and would often make it fail with a less telling error.
     fn mismatches_before_running(&self, job: &Job) -> Vec<Mismatch> {
-        let case_hash = Digest::of(json::canonical(&job.request));
+        let case_hash = Digest::of(job.request.bytes());
+        let hash_of_copy = Digest::of(json::canonical(&self.control.request));
         let mut mismatches = Vec::new();
-        if self.control.request != job.request {
-            mismatches.push(self.mismatch("request", Digest::of(json::canonical(&self.control.request)), case_hash));
+        if hash_of_copy != case_hash {
+            mismatches.push(self.mismatch("request", hash_of_copy, case_hash));
         }
         if self.control.producer != job.producer {
             mismatches.push(self.mismatch("producer", &self.control.producer, &job.producer));

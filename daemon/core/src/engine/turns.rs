@@ -32,6 +32,10 @@ impl<Caller: PartialEq, Item> Turns<Caller, Item> {
         turned_away
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
     /// The oldest item of the caller whose turn it is.
     pub fn take(&mut self) -> Option<Item> {
         let (caller, mut line) = self.lines.pop_front()?;

@@ -7,7 +7,8 @@ use answerd_api::tools::{
     RequestLimits, Support,
 };
 use answerd_api::{Error, Result};
-use answerd_document::{Content, Control};
+use answerd_document::Content;
+use answerd_document::json::Canonical;
 use answerd_sandbox::Plugin;
 use serde_json::Value;
 
@@ -79,19 +80,19 @@ async fn ask(asker: &Asker, producer: &str, mut arguments: Value) -> Result<Vec<
         Some(_) => return Err(Error::invalid("proof is true or false").at("proof")),
     };
 
-    let write = move |asked: Asked, neural| {
+    let write = move |asked: Asked<Canonical>, neural| {
         let evaluation = if wants_proof { asked.result } else { None };
         let answered =
             Answered { answer: asked.answer, evaluation, neural, replay_control: asked.control, view: asked.view };
         serde_json::to_vec(&answered).expect("replies are plain data")
     };
     if producer != bundled::SEARCH_PRODUCER {
-        return asker.ask_and(producer, arguments, Control::REPLAY, move |asked| write(asked, None)).await;
+        return asker.ask_and(producer, arguments, move |asked| write(asked, None)).await;
     }
 
-    let asked = asker.ask(producer, arguments, Control::REPLAY).await?;
+    let asked = asker.ask_and(producer, arguments, |asked| asked).await?;
     let neural = match &asked.control {
-        Some(control) => Some(by_meaning(asker, &control.request).await?),
+        Some(control) => Some(by_meaning(asker, &control.request.to_value()).await?),
         None => None,
     };
     Ok(write(asked, neural))

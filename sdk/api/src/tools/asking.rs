@@ -11,13 +11,13 @@ use super::{Neural, Page, Paging};
 // The reply of every producer. The walk in docs/api.md cuts out the control by this order of the fields.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Answered {
+pub struct Answered<Json = Value> {
     /// Read evaluationStatus first, then truthStatus or value.
     #[schemars(with = "Answer", extend("x-opaque" = true))]
-    pub answer: Value,
+    pub answer: Json,
     /// The full result, when proof was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub evaluation: Option<Value>,
+    pub evaluation: Option<Json>,
     /// Only of a search. It is in no hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-opaque" = true))]
@@ -25,10 +25,10 @@ pub struct Answered {
     /// For law_prepare_answer. Absent when the sandbox stopped the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-opaque" = true))]
-    pub replay_control: Option<Control>,
+    pub replay_control: Option<Control<Json>>,
     /// The answer in words, as typed blocks.
     #[schemars(with = "View", extend("x-opaque" = true))]
-    pub view: Value,
+    pub view: Json,
 }
 
 /// The fields that producers share. Each may add its own.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use answerd_sandbox::{Cancel, Limits, Loading, PackageFiles, Stop};
+use answerd_sandbox::{Cancel, Limits, Loading, PackageFiles, Sandbox, Stop};
 
 use crate::support::*;
 
@@ -43,6 +43,13 @@ fn output_over_the_limit_is_refused() {
 fn a_loop_with_fuel_to_spare_runs_out_of_time() {
     let time = Duration::from_millis(300);
     assert_eq!(digit_of(&running(ENDLESS).program(Limits { time, ..endless_fuel() })), Err(Stop::Timeout(time)));
+}
+
+#[test]
+fn the_baseline_compilers_loop_runs_out_of_time() {
+    let time = Duration::from_millis(300);
+    let sandbox = Sandbox::baseline(Limits { time, ..Limits::default() }, None).unwrap();
+    assert_eq!(digit_of(&sandbox.plugin(&running(ENDLESS).wasm()).unwrap().bare()), Err(Stop::Timeout(time)));
 }
 
 #[test]

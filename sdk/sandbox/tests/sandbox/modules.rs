@@ -1,6 +1,6 @@
 //! A module that could give two answers, or that is no plugin, is refused before it runs.
 
-use answerd_sandbox::{Limits, PluginError};
+use answerd_sandbox::{Limits, PluginError, Sandbox};
 
 use crate::support::*;
 
@@ -33,6 +33,8 @@ fn what_processors_or_browsers_differ_on_is_not_valid() {
         "(memory 1)".to_owned(),
     ] {
         assert!(matches!(refusal_of(&with_fields(&fields)), PluginError::Invalid(_)), "{fields}");
+        let baseline = Sandbox::baseline(Limits::default(), None).unwrap();
+        assert!(baseline.plugin(&with_fields(&fields)).is_err(), "{fields}");
     }
 }
 

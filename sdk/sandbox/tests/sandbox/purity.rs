@@ -1,5 +1,6 @@
 //! A run is a pure function of plugin, packages and request.
 
+use answerd_document::json::Canonical;
 use answerd_sandbox::{Cancel, Limits, Loading, Outcome, PackageFiles, Sandbox};
 use serde_json::json;
 
@@ -61,7 +62,8 @@ fn only_a_warm_run_starts_after_a_warm_up_and_only_after_its_own() {
     let fields = format!(r#"(@custom "answerd.warm" {warm_up:?})"#);
     let program = Text { fields: &fields, load: "", run: COUNT_IN_MEMORY }.program(Limits::default());
     let runs_so_far = |date: u8, facts: u8| {
-        let run = program.run_warm("digit", &json!({"date": date, "facts": facts}), &Cancel::default());
+        let request = Canonical::of(&json!({"date": date, "facts": facts}));
+        let run = program.run_warm("digit", &request, &Cancel::default());
         let Outcome::Answered(response) = run.outcome else { panic!("{run:?}") };
         response.result.as_u64().unwrap()
     };

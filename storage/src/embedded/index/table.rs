@@ -14,12 +14,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bincode::config::standard;
+use quick_cache::sync::Cache;
 
 use crate::rows::Key;
 use crate::{Error, Result};
 
 /// A block is full from this many bytes.
 const BLOCK: usize = 2048;
+/// How many of the blocks between root and rows are kept in memory. Each leads to about 50 others.
+const MOST_KEPT: usize = 1024;
 
 /// A row, or the note that it is deleted.
 pub type Entry = (Key, Option<Vec<u8>>);
@@ -29,6 +32,8 @@ pub type Entries<'a> = Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>;
 pub struct Table {
     file: File,
     root: Block,
+    /// By their offsets.
+    inner: Cache<u64, Arc<Block>>,
 }
 
 #[derive(Clone)]
@@ -65,7 +70,7 @@ impl Table {
         if place.offset.checked_add(place.length.into()) != Some(start) {
             return Err(damaged());
         }
-        Ok(Self { root: Block::read(&file, &place)?, file })
+        Ok(Self { root: Block::read(&file, &place)?, file, inner: Cache::new(MOST_KEPT) })
     }
 
     /// `None` if it says nothing of the key, and `Some(None)` if it says that the row is deleted.
@@ -82,7 +87,11 @@ impl Table {
         if block.height == 0 {
             return Ok((found == key).then(|| value.map(<[u8]>::to_vec)));
         }
-        self.find_below(&self.child(value)?, key)
+
+        let place = Place::from_bytes(value.ok_or_else(damaged)?)?;
+        let read = || Block::read(&self.file, &place).map(Arc::new);
+        let child = if place.height == 0 { read()? } else { self.inner.get_or_insert_with(&place.offset, read)? };
+        self.find_below(&child, key)
     }
 
     fn entries_below(self: Arc<Self>, block: Result<Block>, first: Arc<[u8]>) -> Entries<'static> {
@@ -97,13 +106,10 @@ impl Table {
         }
 
         Box::new(entries.into_iter().flat_map(move |entry| {
-            let child = entry.and_then(|(_, place)| self.child(place.as_deref()));
+            let place = entry.and_then(|(_, place)| Place::from_bytes(&place.ok_or_else(damaged)?));
+            let child = place.and_then(|place| Block::read(&self.file, &place));
             self.clone().entries_below(child, first.clone())
         }))
-    }
-
-    fn child(&self, place: Option<&[u8]>) -> Result<Block> {
-        Block::read(&self.file, &Place::from_bytes(place.ok_or_else(damaged)?)?)
     }
 }
 

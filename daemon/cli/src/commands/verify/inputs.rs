@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use answerd_client::timestamp::Roots;
 use answerd_core::{archives, bundled, files};
@@ -13,6 +14,17 @@ use answerd_document::{Artifacts, Bundle, TrustFile};
 use anyhow::{Context, Result};
 
 const LARGEST_ROOTS: u64 = 16 << 20;
+
+static BUNDLED: LazyLock<Artifacts> = LazyLock::new(|| {
+    let mut artifacts = Artifacts::default();
+    for plugin in bundled::PLUGINS {
+        artifacts.add(plugin.wasm);
+    }
+    for file in bundled::packages().into_iter().flat_map(|(_, files)| files.into_values()) {
+        artifacts.add(file);
+    }
+    artifacts
+});
 
 pub fn read_trust(path: &Path) -> Result<TrustFile> {
     let bytes = files::bytes(path, TrustFile::MAX_BYTES).context("--trust takes the publisher's keys file")?;
@@ -41,14 +53,7 @@ pub fn read_bundle(path: &Path, answer_limit: u64) -> Result<Result<Bundle, Find
 
 /// What this release bundles counts too, since files are matched by hash.
 pub fn read_supplied(paths: &[PathBuf], limit: u64) -> Result<Artifacts> {
-    let mut artifacts = Artifacts::default();
-    for plugin in bundled::PLUGINS {
-        artifacts.add(plugin.wasm);
-    }
-    for file in bundled::packages().into_iter().flat_map(|(_, files)| files.into_values()) {
-        artifacts.add(file);
-    }
-
+    let mut artifacts = Artifacts::backed_by(&BUNDLED);
     for path in paths {
         let name = path.display().to_string();
         if path.is_dir() {

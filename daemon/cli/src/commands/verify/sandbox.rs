@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use answerd_core::settings::Settings;
 use answerd_document::Calculation;
@@ -11,8 +12,8 @@ use indicatif::ProgressBar;
 
 use crate::output::progress;
 
-/// About a second of work. Beyond that, optimising the code saves more time than it takes.
-const BASELINE_FUEL: u64 = 2_000_000_000;
+/// Beyond this, optimising the code saves more time than it takes.
+const BASELINE_TIME: Duration = Duration::from_secs(1);
 
 /// Each is set up on first use, so that a machine that cannot have one still makes the other checks.
 pub struct LazySandbox<'a> {
@@ -31,17 +32,22 @@ impl<'a> LazySandbox<'a> {
     /// Compiling is most of a first verify, so the quick compiler is tried first. It is believed only where it gives
     /// what the document says: any other outcome is for the compiler that the daemon uses.
     fn confirm(&self, calculation: &Calculation, wasm: &[u8], packages: &[PackageFiles]) -> Option<Replayed> {
-        let sandbox = self.baseline.get_or_init(|| {
-            let usual = self.settings.limits.of_sandbox();
-            let limits =
-                Limits { fuel: usual.fuel.min(BASELINE_FUEL), load_fuel: usual.load_fuel.min(BASELINE_FUEL), ..usual };
-            Sandbox::baseline(limits, self.settings.local_cache()).ok()
-        });
+        let sandbox = self.baseline.get_or_init(|| self.start_baseline());
         let replayed = sandbox.as_ref()?.pinned(calculation, wasm, packages).ok()?.replay(calculation).ok()?;
 
         let Calculation { result, answer, view, .. } = calculation;
         let response = &replayed.response;
         (response.result == *result && response.answer == *answer && response.view == *view).then_some(replayed)
+    }
+
+    /// It counts no fuel, so it is not for a user who has lowered that limit.
+    fn start_baseline(&self) -> Option<Sandbox> {
+        let usual = self.settings.limits.of_sandbox();
+        if usual.fuel < Limits::default().fuel {
+            return None;
+        }
+        let time = usual.time.min(BASELINE_TIME);
+        Sandbox::baseline(Limits { time, load_time: time, ..usual }, self.settings.local_cache()).ok()
     }
 }
 
