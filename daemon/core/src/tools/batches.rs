@@ -24,7 +24,7 @@ use crate::spreadsheet::{self, Sheet, plain};
 use crate::tasks::sized;
 
 /// How many cases are under way together, so that their writes share a sync.
-const AT_ONCE: usize = 32;
+const AT_ONCE: usize = 64;
 /// About how many times its bytes a file takes once it is read.
 const GROWTH: u64 = 64;
 
