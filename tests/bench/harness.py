@@ -4,6 +4,7 @@ import importlib
 import os
 import statistics
 import sys
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ CACHE = Path(os.environ.get("ANSWERD_CACHE_DIR", TARGET / "bench-cache")).resolv
 CORES = len(os.sched_getaffinity(0))
 CLIENTS = 64
 PATIENCE = 600
+# A shared machine's speed drifts, so a comparison whose samples are short takes more of them.
+ENOUGH_SECONDS = 45
 
 Json = dict[str, Any]
 Figures = Mapping[str, float]
@@ -45,7 +48,11 @@ class Bench:
 
     def alternate(self, sample: Callable[[Side], Figures], *sides: Side) -> list[Figures]:
         """Samples each side in turn, several times. Gives the median of each side's figures."""
-        rounds = [[sample(side) for side in sides] for _ in range(1 if self.quick else 3)]
+        fewest, most = (1, 1) if self.quick else (3, 11)
+        deadline = time.monotonic() + ENOUGH_SECONDS
+        rounds: list[list[Figures]] = []
+        while len(rounds) < fewest or (len(rounds) < most and time.monotonic() < deadline):
+            rounds.append([sample(side) for side in sides])
         by_side = zip(*rounds, strict=True)
         return [{name: statistics.median(it[name] for it in side) for name in side[0]} for side in by_side]
 

@@ -4,9 +4,10 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import load
-from harness import Bench, Figures, Row, at_most, duration, mebibytes, require
+from harness import Bench, Figures, Row, at_most, duration, mebibytes, reported, require
 from servers import BINARY, Daemon, cpu_seconds, wait_until
 
 EVERY_SECOND = {"ANSWERD_SWEEP": "* * * * * *"}
@@ -22,22 +23,29 @@ def tenfold(bench: Bench) -> Iterator[Row]:
             before, after = (it["it"] for it in bench.alternate(lambda daemon: {"it": figure(daemon)}, small, large))
             return at_most(target, work, f"{show(after)} at {many:,}; {show(before)} at {few:,}", after / before)
 
-        def read(daemon: Daemon, clients: int) -> Figures:
-            return load.read(f"{daemon.url}/a/{load.ITEM}", bench.seconds, clients, ids[daemon]).figures
+        def read(daemon: Daemon, clients: int, file: str = "") -> Figures:
+            return load.read(f"{daemon.url}/a/{load.ITEM}{file}", bench.seconds, clients, ids[daemon]).figures
 
         def publish(daemon: Daemon) -> float:
             prepared = load.prepare(daemon, bench.size(300)).captured
             return load.publish(daemon, prepared, bench.seconds, clients=1).figures["median"]
 
         for daemon in ids:
+            bring_into_memory(daemon.data)
             read(daemon, clients=16)
         yield row(1.3, "Latency of a random page", lambda daemon: read(daemon, clients=1)["median"], duration)
-        miss, hit = bench.compare(
-            lambda: read(large, clients=1),
-            lambda: load.read(f"{large.url}/a/{load.ITEM}", bench.seconds, 1, ids[large][:1]).figures,
+        bring_into_memory(large.data)
+        miss, unrendered, hit = (
+            side["median"]
+            for side in bench.compare(
+                lambda: read(large, clients=1),
+                lambda: read(large, clients=1, file="/answer.json"),
+                lambda: load.read(f"{large.url}/a/{load.ITEM}", bench.seconds, 1, ids[large][:1]).figures,
+            )
         )
-        figures = f"{duration(miss['median'])}; a cached one {duration(hit['median'])}"
-        yield at_most(2, f"Latency of a random page at {many:,}", figures, miss["median"] / hit["median"])
+        cached = f"a cached page {duration(hit)}"
+        yield at_most(2, f"Latency of a random page at {many:,}", f"{duration(miss)}; {cached}", miss / hit)
+        yield reported("The same for its `answer.json`", f"{duration(unrendered)}; {cached}", unrendered / hit)
         yield row(1.3, "Latency of a publish", publish, duration)
         yield row(1.5, "Resident memory", Daemon.memory, mebibytes)
         yield row(1.5, f"CPU to sweep {due:,} that are due", lambda daemon: sweep(daemon, due), duration)
@@ -50,6 +58,13 @@ def tenfold(bench: Bench) -> Iterator[Row]:
             yield row(
                 13, "Rebuilding the index", lambda it: open_without_index(it) - open_without_index(empty), duration
             )
+
+
+def bring_into_memory(folder: Path) -> None:
+    """A kernel that drops idle pages from its cache would otherwise send only the larger store to the disk."""
+    for file in folder.rglob("*"):
+        if file.is_file():
+            file.read_bytes()
 
 
 def sweep(daemon: Daemon, due: int) -> float:
