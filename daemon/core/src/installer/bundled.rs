@@ -95,6 +95,11 @@ pub fn offered_plugins(registry: &Registry) -> Vec<InstalledPlugin> {
     registry.plugins.iter().cloned().chain(deferred).collect()
 }
 
+/// A deferred one is shared before the log says so.
+pub fn is_plugin_shared(registry: &Registry, hash: Digest) -> bool {
+    registry.shared.contains(&hash) || is_bundled(hash)
+}
+
 fn entry(bundled: &BundledPlugin, hash: Digest) -> InstalledPlugin {
     let version = env!("CARGO_PKG_VERSION").to_owned();
     InstalledPlugin { name: bundled.name.to_owned(), version, hash, bundled: true }

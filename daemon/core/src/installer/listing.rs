@@ -5,8 +5,7 @@ use answerd_api::{Code, Error, Result};
 use answerd_plugin::abi::PackageInfo;
 use answerd_storage::{InstalledPackage, InstalledPlugin, Registry};
 
-use super::bundled::offered_plugins;
-use crate::bundled::is_bundled;
+use super::bundled::{is_plugin_shared, offered_plugins};
 use crate::catalog::{Catalog, Package};
 
 const NOT_LOADED: &str = "it does not load; the daemon's log says why";
@@ -42,7 +41,7 @@ fn plugin(entry: &InstalledPlugin, registry: &Registry, catalog: &Catalog) -> In
         version: entry.version.clone(),
         hash: entry.hash,
         bundled: entry.bundled,
-        shared: registry.shared.contains(&entry.hash) || is_bundled(entry.hash),
+        shared: is_plugin_shared(registry, entry.hash),
         producers: producers.map(|producer| producer.id.clone()).collect(),
         plugin: None,
         problem: loaded.is_none().then(|| NOT_LOADED.to_owned()),

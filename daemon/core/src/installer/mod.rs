@@ -12,6 +12,7 @@ use answerd_api::operator::{Install, Installed, Kind, Remove, Removed};
 use answerd_api::{Error, Result};
 use answerd_document::{Digest, PinnedPlugin};
 use answerd_storage::{Change, InstalledPackage, InstalledPlugin, Registry};
+pub use bundled::is_plugin_shared;
 pub use catalogs::Catalogs;
 use tokio::task::block_in_place;
 

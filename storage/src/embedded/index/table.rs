@@ -88,7 +88,7 @@ impl Table {
             return Ok((found == key).then(|| value.map(<[u8]>::to_vec)));
         }
 
-        let place = Place::from_bytes(value.ok_or_else(damaged)?)?;
+        let place = Place::of_child(value)?;
         let read = || Block::read(&self.file, &place).map(Arc::new);
         let child = if place.height == 0 { read()? } else { self.inner.get_or_insert_with(&place.offset, read)? };
         self.find_below(&child, key)
@@ -106,8 +106,7 @@ impl Table {
         }
 
         Box::new(entries.into_iter().flat_map(move |entry| {
-            let place = entry.and_then(|(_, place)| Place::from_bytes(&place.ok_or_else(damaged)?));
-            let child = place.and_then(|place| Block::read(&self.file, &place));
+            let child = entry.and_then(|(_, value)| Block::read(&self.file, &Place::of_child(value.as_deref())?));
             self.clone().entries_below(child, first.clone())
         }))
     }
@@ -147,6 +146,11 @@ impl Place {
     fn to_bytes(&self) -> Vec<u8> {
         let fields = (self.offset, self.length, self.checksum, self.height);
         bincode::encode_to_vec(fields, standard().with_fixed_int_encoding()).expect("numbers can be encoded")
+    }
+
+    /// Reads the value of an inner block's entry.
+    fn of_child(value: Option<&[u8]>) -> Result<Self> {
+        Self::from_bytes(value.ok_or_else(damaged)?)
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self> {

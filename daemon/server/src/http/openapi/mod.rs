@@ -3,8 +3,8 @@
 mod components;
 
 use answerd_api::Error;
-use answerd_core::bundled::is_bundled;
 use answerd_core::gate::Action;
+use answerd_core::installer::is_plugin_shared;
 use answerd_core::tools::Tool;
 use answerd_document::{SignedStatus, TrustFile};
 use axum::http::HeaderMap;
@@ -36,9 +36,10 @@ pub async fn serve(app: State, headers: HeaderMap) -> Reply {
     let catalog = parts.catalogs.as_of(&registry).await?;
     let has_token = app.identify(&headers).await.is_ok();
 
-    let is_shared = |hash| registry.shared.contains(&hash) || is_bundled(hash);
     let is_visible = |tool: &Tool| match tool.producer() {
-        Some(producer) => has_token || producer.plugins.iter().any(|plugin| is_shared(plugin.digest())),
+        Some(producer) => {
+            has_token || producer.plugins.iter().any(|plugin| is_plugin_shared(&registry, plugin.digest()))
+        }
         None => true,
     };
     let offered = Tool::all(&catalog).filter(|tool| tool.check_offered(&parts.settings).is_ok()).filter(is_visible);
