@@ -38,6 +38,7 @@ class Unavailable(Exception):
 class Bench:
     folder: Path
     quick: bool
+    most_turns: int = 11
 
     @property
     def seconds(self) -> int:
@@ -48,7 +49,7 @@ class Bench:
 
     def alternate(self, sample: Callable[[Side], Figures], *sides: Side) -> list[Figures]:
         """Samples each side in turn, several times. Gives the median of each side's figures."""
-        fewest, most = (1, 1) if self.quick else (3, 11)
+        fewest, most = (1, 1) if self.quick else (3, self.most_turns)
         deadline = time.monotonic() + ENOUGH_SECONDS
         rounds: list[list[Figures]] = []
         while len(rounds) < fewest or (len(rounds) < most and time.monotonic() < deadline):

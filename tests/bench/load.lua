@@ -31,7 +31,7 @@ if body then
     return reserved <= #items and 0 or FOREVER
   end
 
-  -- wrk shares the cores with the server, so it makes no request twice.
+  -- wrk shares the cores with the server, so it reuses a request that has not changed.
   local last_item, last_request
 
   function request()

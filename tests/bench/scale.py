@@ -1,5 +1,6 @@
 """Two embedded stores side by side, one with ten times the publications of the other."""
 
+import dataclasses
 import shutil
 import subprocess
 import time
@@ -15,6 +16,8 @@ TTL = 5
 
 
 def tenfold(bench: Bench) -> Iterator[Row]:
+    # Some samples publish, so more turns would grow the small store well past its stated size.
+    bench = dataclasses.replace(bench, most_turns=3)
     few, many, due = bench.size(10_000), bench.size(100_000), bench.size(1_000)
     with Daemon(bench.folder / "small", EVERY_SECOND) as small, Daemon(bench.folder / "large", EVERY_SECOND) as large:
         ids = {small: load.fill(small, few), large: load.fill(large, many)}
