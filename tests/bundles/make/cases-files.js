@@ -163,6 +163,7 @@ export default {
   "repeated-key": ["false malformed", { bundle: signed(answer.replace("{", '{"\\u0071uestion":"?",')) }],
   "inexact-number": ["false malformed", { bundle: inResult("9007199254740995") }],
   "unpaired-surrogate": ["false malformed", { bundle: inResult('"\\ud800"') }],
+  "reserved-key": ["false malformed", { bundle: inResult('{"$serde_json::private::RawValue":"7"}') }],
   "deep-nesting": ["false malformed", { bundle: inResult("[".repeat(120) + "]".repeat(120)) }],
   "not-canonical": ["false malformed", { bundle: signed(`${answer}\n`) }],
   "unknown-field": ["false malformed", { bundle: signed(sealed({ ...JSON.parse(answer), extra: 1 })) }],

@@ -6,6 +6,9 @@ import { Invalid, demand } from "./invalid.js";
 
 const MAX_DEPTH = 120;
 
+/** A common JSON library takes an object whose keys start with this one for the JSON in its text. */
+const RESERVED_KEY = "$serde_json::private::RawValue";
+
 /**
  * Reads JSON, refusing repeated keys, unpaired surrogates and numbers beyond ±(2^53−1).
  * @param {Bytes} bytes
@@ -49,7 +52,9 @@ function refuseAmbiguity(text, maxDepth) {
     } else if (token === "{" || token === "[") {
       demand(levels.push(new Set()) <= maxDepth, `the JSON is nested more than ${maxDepth} levels deep`);
     } else if (token === "}" || token === "]") {
-      levels.pop();
+      const keys = levels.pop();
+      const isMisread = keys?.has(RESERVED_KEY) && [...keys].every((key) => key >= RESERVED_KEY);
+      demand(!isMisread, `the key "${RESERVED_KEY}" is reserved`);
     } else {
       demand(Math.abs(Number(token)) <= Number.MAX_SAFE_INTEGER, `the number ${token} is beyond ±(2^53−1)`);
     }
