@@ -24,7 +24,7 @@ pub enum Error {
     Unknown(String),
     #[error("{0}")]
     Damaged(String),
-    #[error("another answerd holds the lock of {0}; wait if it is still starting, stop it, or choose another --data")]
+    #[error("another answerd holds the lock of {0}; wait for it to finish, stop it, or choose another --data")]
     Locked(String),
     /// Storage is set up in a way that answerd will not work with.
     #[error("{0}")]

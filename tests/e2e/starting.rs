@@ -75,7 +75,7 @@ fn an_upgrade_does_not_store_a_deferred_module_that_has_no_package() {
 }
 
 #[test]
-fn pages_are_served_while_plugins_load_and_calls_wait_for_them() {
+fn pages_are_served_while_plugins_load_and_calls_and_commands_wait_for_them() {
     let mut daemon = Daemon::start();
     let [standing, revoked] = [1, 2].map(|minutes| daemon.publish("law_ask", &question(minutes)));
     daemon.revoke(&revoked).ok();
@@ -92,6 +92,12 @@ fn pages_are_served_while_plugins_load_and_calls_wait_for_them() {
     daemon.url = format!("http://{address}");
     eventually("it listens", || request("GET", &format!("{}/healthz", daemon.url), &[], b"").is_ok());
 
+    let mut list = answerd();
+    list.args(["--data", path(&daemon.data), "list"]).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut command = Running(list.spawn().unwrap());
+    let mut said = BufReader::new(command.0.stderr.take().unwrap()).lines();
+    assert_eq!(said.next().unwrap().unwrap(), "Waiting for the daemon to start…");
+
     std::thread::scope(|scope| {
         let call = scope.spawn(|| daemon.call("probe", &json!({"do": "g"})).status);
         let ready = scope.spawn(|| daemon.get("/readyz").status);
@@ -103,6 +109,7 @@ fn pages_are_served_while_plugins_load_and_calls_wait_for_them() {
         assert!(has_waited);
         assert_eq!([call, ready].map(|it| it.join().unwrap()), [200, 200]);
     });
+    assert!(command.0.wait().unwrap().success());
 }
 
 #[test]

@@ -68,6 +68,7 @@ impl Serve {
         let data = settings.data()?;
         require_owner_of(&data.join(answerd_storage::embedded::LOG))?;
 
+        let starting = address_file::hold_commands(&data);
         let store = settings.open_store().await?;
         let clock = if reset_clock { Clock::system() } else { event_log::clock_after(&store, Clock::system()).await? };
         let cannot_listen = format!("cannot listen on {}; choose another address with --listen", settings.listen);
@@ -85,6 +86,7 @@ impl Serve {
         // On a full disk the daemon still serves; commands then need LAW_ANSWERS_URL.
         let announcement = address_file::announce(&data, &local_url)
             .inspect_err(|error| tracing::warn!(%error, "the address was not written to the data folder"));
+        drop(starting);
         Greeting { listening: &local_url, public_url: &parts.base_url, data: &data, demo }.print(context)?;
 
         let sweeper = tokio::spawn(parts.publications.clone().keep_sweeping(started));
