@@ -40,7 +40,7 @@ macro_rules! id {
 
         impl fmt::Display for $name {
             fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                write!(formatter, "{}{}", $prefix, hex::encode(self.0))
+                write!(formatter, concat!($prefix, "{:032x}"), u128::from_be_bytes(self.0))
             }
         }
 

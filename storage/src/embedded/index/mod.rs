@@ -20,7 +20,7 @@ use self::table::Entries;
 pub use self::upkeep::Upkeep;
 use super::{Disk, Reader};
 use crate::projection::{self, Base, Writes};
-use crate::rows::{Key, Row};
+use crate::rows::{Key, REGISTRY_VERSION, Row};
 use crate::{Error, Event, Result};
 
 /// A snapshot is brought up to date once this many events have come after it.
@@ -62,6 +62,10 @@ impl Index {
         let private = Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix("sled.").permissions(private).tempdir_in(folder)?;
         let db = sled::Config::new().path(folder.path()).cache_capacity(CACHE_BYTES).flush_every_ms(None).open()?;
+        // Nearly every call reads this row. Among the changes, it is found without reading a block of each layer.
+        if let Some(version) = snapshot.get(REGISTRY_VERSION)? {
+            db.insert(REGISTRY_VERSION, version)?;
+        }
         Ok(Self { events: snapshot.events(), snapshot, changes: Changes::Sled { db, _folder: folder } })
     }
 
