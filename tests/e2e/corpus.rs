@@ -7,9 +7,9 @@ use std::path::Path;
 
 use answerd_document::json::name_of;
 use answerd_document::tlog::Policy;
-use answerd_document::verify::{self, Reply, Report, Site, Verifier, Vouchers, Web};
+use answerd_document::verify::{self, Reply, Report, Shown, Site, Verified, Verifier, Vouchers, Web};
 use answerd_document::{Address, Artifacts, Bundle, TrustFile, released};
-use answerd_render::{Words, report};
+use answerd_render::{Element, Outline, Words, document, report, to_html, to_text};
 use answerd_sandbox::{Limits, Sandbox};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -33,15 +33,26 @@ fn every_case_gives_its_report_and_its_text() {
         let checked = given.verify(&folder, &sandbox);
         let words = Words::among(&given.language);
         let json = json!(report::to_json(&checked, words));
-        let tree = report::whole(&checked, words);
+        let whole = |parent: &mut Element| report::whole(parent, &checked, words);
 
         assert_eq!(summary_of(&json), case["report"], "{name}: {}", json["reason"]);
-        assert_eq!(without_causes(&tree.to_text()), fs::read_to_string(folder.join("report.txt")).unwrap(), "{name}");
+        assert_eq!(without_causes(&to_text(whole)), fs::read_to_string(folder.join("report.txt")).unwrap(), "{name}");
         if let Ok(html) = fs::read_to_string(folder.join("report.html")) {
-            assert_eq!(tree.to_html() + "\n", html, "{name}");
+            assert_eq!(to_html(whole) + "\n", html, "{name}");
             assert_eq!(json, read_json(folder.join("report.json")), "{name}");
         }
+        if let Some(Shown::Verified(verified)) = checked.shown() {
+            assert_served_as_verified(verified, words);
+        }
     }
+}
+
+/// A public page reads the bytes in its own way, and must show what a verifier shows of them.
+fn assert_served_as_verified(verified: Verified, words: &Words) {
+    let outline = Outline::of_own(&verified.signed().document.to_bytes().0).unwrap();
+    let served = to_html(|parent| document::served(parent, &outline, words));
+    let expected = to_html(|parent| document::verified(parent, verified, words));
+    assert_eq!(served.replacen(r#"data-basis="served""#, r#"data-basis="verified""#, 1), expected);
 }
 
 #[test]

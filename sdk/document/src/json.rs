@@ -31,8 +31,12 @@ impl Canonical {
         Self(written.expect("a JSON value can be written"))
     }
 
+    pub fn text(&self) -> &str {
+        self.0.get()
+    }
+
     pub fn bytes(&self) -> &[u8] {
-        self.0.get().as_bytes()
+        self.text().as_bytes()
     }
 
     /// The value must be one that [`parse`] could have given.

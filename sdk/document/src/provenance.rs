@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Calculation, Digest};
+use crate::{Calculation, Digest, PinnedPackage};
 
 /// A plugin or package that a release bundled.
 #[derive(Clone, Debug, Deserialize)]
@@ -55,25 +55,33 @@ impl Code {
     /// A calculation's plugin, and then its packages. `asked_as` is the name by which the request asks for the
     /// package, which may be an alias.
     pub fn of(calculation: &Calculation, released: &[Released], asked_as: Option<&str>) -> Vec<Self> {
-        let identify = |kind, name: &str, version: &str, hash, alias: Option<&str>| {
-            let same = released.iter().find(|known| known.name == name && known.hash == hash);
-            let has_known_name = released.iter().any(|known| known.name == name || Some(&*known.name) == alias);
-            let provenance = match same {
-                Some(_) => Provenance::Bundled,
-                None if has_known_name => Provenance::Lookalike,
-                None => Provenance::Publisher,
-            };
-            let disclaimer = same.and_then(|known| known.disclaimer.clone());
-            Self { kind, name: name.to_owned(), version: version.to_owned(), hash, provenance, disclaimer }
-        };
-
         let plugin = &calculation.plugin;
-        let mut code = vec![identify(CodeKind::Plugin, &plugin.name, &plugin.version, plugin.hash, None)];
-        for (index, package) in calculation.packages.iter().enumerate() {
+        let mut code =
+            vec![Self::identify(CodeKind::Plugin, &plugin.name, &plugin.version, plugin.hash, released, None)];
+        for (index, PinnedPackage { name, version, files, .. }) in calculation.packages.iter().enumerate() {
             let alias = asked_as.filter(|_| index == 0);
-            code.push(identify(CodeKind::Package, &package.name, &package.version, package.files.digest(), alias));
+            code.push(Self::identify(CodeKind::Package, name, version, files.digest(), released, alias));
         }
         code
+    }
+
+    pub fn identify(
+        kind: CodeKind,
+        name: &str,
+        version: &str,
+        hash: Digest,
+        released: &[Released],
+        alias: Option<&str>,
+    ) -> Self {
+        let same = released.iter().find(|known| known.name == name && known.hash == hash);
+        let has_known_name = released.iter().any(|known| known.name == name || Some(&*known.name) == alias);
+        let provenance = match same {
+            Some(_) => Provenance::Bundled,
+            None if has_known_name => Provenance::Lookalike,
+            None => Provenance::Publisher,
+        };
+        let disclaimer = same.and_then(|known| known.disclaimer.clone());
+        Self { kind, name: name.to_owned(), version: version.to_owned(), hash, provenance, disclaimer }
     }
 
     /// Whether it has a released name and a later version than any release had, as a later release's code would.

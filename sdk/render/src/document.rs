@@ -1,42 +1,39 @@
 //! A whole document as elements. What was computed and what is claimed never share a box.
 
 use answerd_document::verify::{Signed, Verified};
-use answerd_document::{Calculation, Code, Content, Credits, Provenance, Publisher, json, released};
+use answerd_document::{Code, Content, Credits, Provenance, Publisher, released};
 use answerd_plugin::abi::COMPUTED;
-use answerd_plugin::view::{Block, View};
-use serde::Deserialize;
+use answerd_plugin::view::Block;
 
 use crate::blocks::{Blocks, Style};
-use crate::value::value_list;
-use crate::{Element, Output, Words, element, name_of, theirs};
+use crate::outline::{Outline, Outlined};
+use crate::{Element, Words, name_of, value_list};
 
 /// The labels that the command line of release 0.1.0 made up, each before the calculation's number.
 const MADE_UP_LABELS: [&str; 3] = ["Calculation", "Расчёт", "Berechnung"];
 
-/// A public page leaves a request of more bytes than this to the verifier and to `answer.json`.
-const LONGEST_SERVED_REQUEST: usize = 64 << 10;
-
 /// The bundled plugins cut a longer list of facts short, and then only the request has them all.
 const MOST_FACTS_IN_WORDS: usize = 100;
 
-pub fn verified(verified: Verified, words: &Words) -> Element {
+pub fn verified(parent: &mut Element, verified: Verified, words: &Words) {
     let Signed { document, code, .. } = verified.signed();
-    Layout::new(&document.content, code, Basis::Verified, words).document()
+    Layout { outline: &Outline::of(&document.content, code), basis: Basis::Verified, words }.document(parent);
 }
 
 /// Nothing in it is called computed.
-pub fn unconfirmed(signed: &Signed, words: &Words) -> Element {
-    Layout::new(&signed.document.content, &signed.code, Basis::Unconfirmed, words).document()
+pub fn unconfirmed(parent: &mut Element, Signed { document, code, .. }: &Signed, words: &Words) {
+    Layout { outline: &Outline::of(&document.content, code), basis: Basis::Unconfirmed, words }.document(parent);
 }
 
-/// HTML, as the daemon that computed it serves it.
-pub fn served(content: &Content, words: &Words) -> String {
-    Layout::new(content, &code_of(content), Basis::Served, words).document().to_html()
+/// As the daemon that computed it serves it.
+pub fn served(parent: &mut Element, outline: &Outline, words: &Words) {
+    Layout { outline, basis: Basis::Served, words }.document(parent);
 }
 
-/// HTML with nothing folded, and with `stamp` in every box that could be cropped out as if it were published.
-pub fn preview(content: &Content, stamp: &str, words: &Words) -> String {
-    Layout::new(content, &code_of(content), Basis::Preview { stamp }, words).document().to_html()
+/// With nothing folded, and with `stamp` in every box that could be cropped out as if it were published.
+pub fn preview(parent: &mut Element, content: &Content, stamp: &str, words: &Words) {
+    let code: Vec<_> = content.calculations.iter().map(|it| Code::of(it, released(), None)).collect();
+    Layout { outline: &Outline::of(content, &code), basis: Basis::Preview { stamp }, words }.document(parent);
 }
 
 /// Why the document is believed.
@@ -49,12 +46,9 @@ enum Basis<'a> {
 }
 
 struct Layout<'a> {
-    content: &'a Content,
-    code: &'a [Vec<Code>],
+    outline: &'a Outline<'a>,
     basis: Basis<'a>,
     words: &'a Words,
-    /// `None` for a malformed view, which only a calculation that was not run again can have.
-    views: Vec<Option<View>>,
 }
 
 /// The blocks that lead a view, and all its notices, are the verdict's box. The rest explains it.
@@ -66,238 +60,244 @@ struct Sorted<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(content: &'a Content, code: &'a [Vec<Code>], basis: Basis<'a>, words: &'a Words) -> Self {
-        let read = |it: &Calculation| View::deserialize(&it.view).ok().filter(|view| view.check().is_ok());
-        Self { content, code, basis, words, views: content.calculations.iter().map(read).collect() }
-    }
-
-    fn document(&self) -> Element {
-        let Content { language, question, calculations, assistant, .. } = self.content;
+    fn document(&self, parent: &mut Element) {
+        let Outline { language, question, publisher, assistant, calculations } = self.outline;
         let basis = match self.basis {
             Basis::Verified => "verified",
             Basis::Unconfirmed => "unconfirmed",
             Basis::Served => "served",
             Basis::Preview { .. } => "preview",
         };
-        let asked = element("header.question.claimed")
-            .child(element("p.kicker").child(self.words.text("document.question")))
-            .child(theirs("h1", question, Some(language)));
-        element("div.document")
-            .attribute("data-basis", basis)
-            .child(asked)
-            .children(self.content.publisher.as_ref().map(|publisher| self.publisher(publisher)))
-            .children((calculations.len() > 1).then(|| self.overview()))
-            .children((0..calculations.len()).map(|index| self.calculation(index)))
-            .children(assistant.summary.as_ref().map(|text| self.prose("summary", "h2.kicker", text)))
+        let document = &mut parent.child("div.document").attribute("data-basis", basis);
+
+        let mut asked = document.child("header.question.claimed");
+        asked.child("p.kicker").text(self.words.text("document.question"));
+        asked.theirs("h1", question, Some(language));
+        drop(asked);
+
+        if let Some(publisher) = publisher {
+            self.publisher(document, publisher);
+        }
+        if calculations.len() > 1 {
+            self.overview(document);
+        }
+        for (number, calculation) in (1..).zip(calculations) {
+            self.calculation(document, number, calculation);
+        }
+        if let Some(summary) = &assistant.summary {
+            self.prose(document, "summary", "h2.kicker", summary);
+        }
     }
 
-    fn publisher(&self, Publisher { name, contact }: &Publisher) -> Element {
-        element("section.publisher.claimed")
-            .child(element("p.kicker").child(self.words.text("document.publisher")))
-            .child(theirs("p.name", name, None))
-            .children((!contact.is_empty()).then(|| theirs("p", contact, None)))
-            .child(element("p.note").child(self.words.text("document.publisherNote")))
+    fn publisher(&self, parent: &mut Element, Publisher { name, contact }: &Publisher) {
+        let mut section = parent.child("section.publisher.claimed");
+        section.child("p.kicker").text(self.words.text("document.publisher"));
+        section.theirs("p.name", name, None);
+        if !contact.is_empty() {
+            section.theirs("p", contact, None);
+        }
+        section.child("p.note").text(self.words.text("document.publisherNote"));
     }
 
-    /// Each calculation's verdicts with the sentences that qualify them, such as the date of law, and a count of its notes.
-    fn overview(&self) -> Element {
-        let item = |(index, view): (usize, &Option<View>)| {
-            let link = element("a").attribute("href", format!("#calculation-{}", index + 1));
-            let mut item = element("li").child(match self.label(index) {
-                Some(label) => {
-                    let whose = format!("{}: ", self.words.text("document.label"));
-                    link.child(whose).child(theirs("span", label, Some(&self.content.language)))
-                }
-                None => link.child(self.numbered(index)),
-            });
-            let Some(view) = view else { return item };
-
-            let layout = self.blocks(index);
-            let leading = Sorted::from(&view.blocks[..]).verdict;
-            let (notices, rest): (Vec<_>, Vec<_>) =
-                leading.into_iter().partition(|it| matches!(it, Block::Notice { .. }));
-            let verdicts = rest.into_iter().map(|block| layout.block(block));
-            item = item.child(element("div").maybe("lang", view.language.as_deref()).children(verdicts));
-            let notes = self.words.say("document.noticeCount", &[("count", &notices.len().to_string())]);
-            item.children((!notices.is_empty()).then(|| element("p.notes").child(notes)))
-        };
-
+    fn overview(&self, parent: &mut Element) {
+        let calculations = &self.outline.calculations;
         let title = self.words.text("document.overview");
-        element("nav.overview")
-            .attribute("aria-label", title)
-            .child(element("p.kicker").child(title))
-            .child(element("ol").children(self.views.iter().enumerate().map(item)))
-            .children(self.disclaimers(self.code.iter().flatten()).map(|text| element("p.note").child(text)))
+        let mut overview = parent.child("nav.overview").attribute("aria-label", title);
+        overview.child("p.kicker").text(title);
+
+        let mut list = overview.child("ol");
+        for (number, calculation) in (1..).zip(calculations) {
+            self.in_brief(&mut list.child("li"), number, calculation);
+        }
+        drop(list);
+
+        for disclaimer in self.disclaimers(calculations) {
+            overview.child("p.note").text(disclaimer);
+        }
     }
 
-    fn blocks(&self, index: usize) -> Blocks<'a> {
-        let blocks = self.views[index].as_ref().map_or(&[][..], |view| &view.blocks);
-        let style = Style {
-            may_fold: !matches!(self.basis, Basis::Preview { .. }),
-            marks_verdicts: !self.has_plain_verdicts(index),
-            output: self.output(),
+    /// Its verdicts with the sentences that qualify them, such as the date of law, and a count of its notes.
+    fn in_brief(&self, item: &mut Element, number: usize, calculation: &Outlined) {
+        let mut link = item.child("a").attribute("href", &format!("#calculation-{number}"));
+        match label_of(number, calculation) {
+            Some(label) => {
+                let whose = self.words.text("document.label");
+                link.text(whose).text(": ").theirs("span", label, Some(&self.outline.language))
+            }
+            None => link.text(&self.numbered(number)),
         };
-        Blocks::new(blocks, self.words, style)
+        drop(link);
+        let Some(view) = calculation.view() else { return };
+
+        let leading = Sorted::from(calculation).verdict;
+        let (notices, rest): (Vec<_>, Vec<_>) = leading.into_iter().partition(|it| matches!(it, Block::Notice { .. }));
+        Blocks::new(Some(view), self.words, self.style(calculation)).write(item, &rest);
+        if !notices.is_empty() {
+            let count = notices.len().to_string();
+            item.child("p.notes").text(&self.words.say("document.noticeCount", &[("count", &count)]));
+        }
     }
 
-    /// Whether its plugin is bundled. The verdicts of those are sentences that say all that a mark and a status would.
-    fn has_plain_verdicts(&self, index: usize) -> bool {
-        self.code[index].first().is_some_and(|plugin| plugin.provenance == Provenance::Bundled)
+    fn style(&self, calculation: &Outlined) -> Style {
+        Style { may_fold: !self.is_preview(), marks_verdicts: !has_plain_verdicts(calculation) }
     }
 
-    fn calculation(&self, index: usize) -> Element {
-        let calculation = &self.content.calculations[index];
-        let view = self.views[index].as_ref();
-        let blocks = view.map_or(&[][..], |view| &view.blocks);
-        let Sorted { verdict, facts, reasoning } = Sorted::from(blocks);
-        let layout = self.blocks(index);
-        let worded = |blocks: &[&Block]| {
-            let language = view.and_then(|view| view.language.as_deref());
-            element("div").maybe("lang", language).children(blocks.iter().map(|block| layout.block(block)))
-        };
+    fn calculation(&self, parent: &mut Element, number: usize, calculation: &Outlined) {
+        let Sorted { verdict, facts, reasoning } = Sorted::from(calculation);
+        let blocks = Blocks::new(calculation.view(), self.words, self.style(calculation));
+        let article = &mut parent.child("article.calculation").attribute("id", &format!("calculation-{number}"));
+        self.heading(article, number, calculation);
 
-        let result = element("section.computed.result")
-            .child(self.computed_kicker("document.computed", "document.givenResult"))
-            .children(self.status(calculation).filter(|_| !self.has_plain_verdicts(index)))
-            .child(if view.is_some() { worded(&verdict) } else { value_list(&calculation.view, self.output()) })
-            .child(self.attribution(calculation, &self.code[index]));
-        let explanations = self.content.assistant.explanations.iter().filter(|it| it.calculation_id == calculation.id);
+        let mut result = article.child("section.computed.result");
+        self.computed_kicker(&mut result, "document.computed", "document.givenResult");
+        self.status(&mut result, calculation);
+        match &calculation.view {
+            Ok(_) => blocks.write(&mut result, &verdict),
+            Err(unread) => value_list(&mut result, unread),
+        }
+        self.attribution(&mut result, calculation);
+        drop(result);
+
+        for explanation in self.outline.assistant.explanations.iter().filter(|it| it.calculation_id == calculation.id) {
+            self.prose(article, "explanation", "h3.kicker", &explanation.text);
+        }
+
+        let mut inputs = article.child("section.inputs.claimed");
+        inputs.child("h3.kicker").text(self.words.text("document.stated"));
+        blocks.write(&mut inputs, &facts);
         let words_suffice = (1..=MOST_FACTS_IN_WORDS).contains(&count_of_facts(&facts));
-        let inputs = element("section.inputs.claimed")
-            .child(element("h3.kicker").child(self.words.text("document.stated")))
-            .child(worded(&facts))
-            .child(self.request(calculation, !words_suffice || matches!(self.basis, Basis::Preview { .. })));
-        let reasoning = (!reasoning.is_empty()).then(|| {
-            let kicker = self.computed_kicker("document.reasoning", "document.givenReasoning");
-            element("section.computed.reasoning").child(kicker).child(worded(&reasoning))
-        });
+        self.request(&mut inputs, calculation, !words_suffice || self.is_preview());
+        drop(inputs);
 
-        element("article.calculation")
-            .attribute("id", format!("calculation-{}", index + 1))
-            .child(self.heading(index))
-            .child(result)
-            .children(explanations.map(|it| self.prose("explanation", "h3.kicker", &it.text)))
-            .child(inputs)
-            .children(reasoning)
+        if !reasoning.is_empty() {
+            let mut section = article.child("section.computed.reasoning");
+            self.computed_kicker(&mut section, "document.reasoning", "document.givenReasoning");
+            blocks.write(&mut section, &reasoning);
+        }
     }
 
-    fn heading(&self, index: usize) -> Element {
-        let Some(label) = self.label(index) else { return element("h2.kicker").child(self.numbered(index)) };
-        let whose = self.words.text("document.label");
-        let kicker = match self.content.calculations.len() {
-            1 => whose.to_owned(),
-            _ => format!("{} · {whose}", self.numbered(index)),
+    fn heading(&self, parent: &mut Element, number: usize, calculation: &Outlined) {
+        let Some(label) = label_of(number, calculation) else {
+            parent.child("h2.kicker").text(&self.numbered(number));
+            return;
         };
-        let label = theirs("h2", label, Some(&self.content.language));
-        element("header.claimed").child(element("p.kicker").child(kicker)).child(label)
+        let whose = self.words.text("document.label");
+        let mut header = parent.child("header.claimed");
+        match self.outline.calculations.len() {
+            1 => header.child("p.kicker").text(whose),
+            _ => header.child("p.kicker").text(&self.numbered(number)).text(" · ").text(whose),
+        };
+        header.theirs("h2", label, Some(&self.outline.language));
     }
 
-    /// `None` unless the publisher wrote one.
-    fn label(&self, index: usize) -> Option<&str> {
-        let label = &self.content.calculations[index].label;
-        let is_made_up = MADE_UP_LABELS.iter().any(|word| *label == format!("{word} {}", index + 1));
-        (!label.is_empty() && !is_made_up).then_some(label)
-    }
-
-    fn numbered(&self, index: usize) -> String {
-        match self.content.calculations.len() {
+    fn numbered(&self, number: usize) -> String {
+        match self.outline.calculations.len() {
             1 => self.words.text("document.calculation").to_owned(),
-            _ => self.words.say("document.numbered", &[("number", &(index + 1).to_string())]),
+            _ => self.words.say("document.numbered", &[("number", &number.to_string())]),
         }
     }
 
     /// The heading of a box that the plugin filled, or that the document says it did.
-    fn computed_kicker(&self, computed: &str, given: &str) -> Element {
-        let key = if self.basis == Basis::Unconfirmed { given } else { computed };
-        let kicker = element("h3.kicker").child(self.words.text(key));
-        match self.basis {
-            Basis::Preview { stamp } => kicker.child(" ").child(element("span.stamp").child(stamp)),
-            _ => kicker,
+    fn computed_kicker(&self, parent: &mut Element, computed: &str, given: &str) {
+        let mut kicker = parent.child("h3.kicker");
+        kicker.text(self.words.text(if self.basis == Basis::Unconfirmed { given } else { computed }));
+        if let Basis::Preview { stamp } = self.basis {
+            kicker.text(" ").child("span.stamp").text(stamp);
         }
     }
 
-    fn status(&self, calculation: &Calculation) -> Option<Element> {
-        let status = calculation.answer["evaluationStatus"].as_str().filter(|status| *status != COMPUTED)?;
-        Some(element("p.status").children(self.words.phrase("document.status", &[("status", status)])))
-    }
-
-    fn attribution(&self, calculation: &Calculation, code: &[Code]) -> Element {
-        let mut named = element("p").child(theirs("code", &calculation.producer, None));
-        for Code { kind, name, version, hash, provenance, .. } in code {
-            // Only its hash tells code that no release bundled from any other of its name.
-            let hash = (*provenance != Provenance::Bundled).then(|| format!(" {:.23}", hash.to_string()));
-            let provenance = name_of(provenance);
-            let whose = format!("({})", self.words.text(&format!("code.{provenance}")));
-            named = named
-                .child(format!(" · {} ", self.words.text(&format!("code.{}", name_of(kind)))))
-                .child(theirs("code", &format!("{name} {version}"), None))
-                .child(" ")
-                .child(element("span").attribute("data-provenance", provenance).child(whose))
-                .children(hash);
+    fn status(&self, parent: &mut Element, calculation: &Outlined) {
+        if let Some(status) = &calculation.status
+            && status != COMPUTED
+            && !has_plain_verdicts(calculation)
+        {
+            self.words.phrase(&mut parent.child("p.status"), "document.status", &[("status", status)]);
         }
-
-        let disclaimers = self.disclaimers(code.iter()).map(|text| element("p").child(text));
-        // A verifier knows where bundled code is from.
-        let unbundled = calculation.credits().zip(code).filter(|(_, code)| code.provenance != Provenance::Bundled);
-        let credits = unbundled.filter_map(|((name, credits), _)| Some(self.credits(name, credits?)));
-        element("div.attribution").child(named).children(credits).children(disclaimers)
     }
 
-    fn credits(&self, name: &str, Credits { author, license, source }: &Credits) -> Element {
-        let mut line = element("p.credits").children(self.words.phrase("credits.claimed", &[("name", name)]));
+    fn attribution(&self, parent: &mut Element, calculation: &Outlined) {
+        let attribution = &mut parent.child("div.attribution");
+        let mut named = attribution.child("p");
+        named.theirs("code", &calculation.producer, None);
+        for (code, _) in &calculation.code {
+            self.code(named.text(" · "), code);
+        }
+        drop(named);
+
+        for (code, credits) in &calculation.code {
+            // A verifier knows where bundled code is from.
+            if let Some(credits) = credits.as_ref().filter(|_| code.provenance != Provenance::Bundled) {
+                self.credits(attribution, &code.name, credits);
+            }
+        }
+        for disclaimer in self.disclaimers(std::slice::from_ref(calculation)) {
+            attribution.child("p").text(disclaimer);
+        }
+    }
+
+    fn code(&self, line: &mut Element, Code { kind, name, version, hash, provenance, .. }: &Code) {
+        line.text(self.words.text(&["code.", &name_of(kind)].concat())).text(" ");
+        line.theirs("code", &[name, " ", version].concat(), None).text(" ");
+
+        let whose = name_of(provenance);
+        let in_words = self.words.text(&["code.", &whose].concat());
+        line.child("span").attribute("data-provenance", &whose).text("(").text(in_words).text(")");
+        // Only its hash tells code that no release bundled from any other of its name.
+        if *provenance != Provenance::Bundled {
+            line.text(&format!(" {:.23}", hash.to_string()));
+        }
+    }
+
+    fn credits(&self, parent: &mut Element, name: &str, Credits { author, license, source }: &Credits) {
+        let mut line = parent.child("p.credits");
+        self.words.phrase(&mut line, "credits.claimed", &[("name", name)]);
         let claims = [("credits.author", author), ("credits.license", license), ("credits.source", source)];
         for (index, (key, text)) in claims.into_iter().filter(|(_, text)| !text.is_empty()).enumerate() {
-            let before = if index == 0 { "" } else { ";" };
-            line = line.child(format!("{before} {} ", self.words.text(key))).child(theirs("span", text, None));
+            let before = if index == 0 { " " } else { "; " };
+            line.text(before).text(self.words.text(key)).text(" ").theirs("span", text, None);
         }
-        line
     }
 
-    /// The texts of the disclaimers that this code has, each once.
-    fn disclaimers<'c>(&self, code: impl Iterator<Item = &'c Code>) -> impl Iterator<Item = &'a str> {
+    /// The texts of the disclaimers that their code has, each once.
+    fn disclaimers(&self, calculations: &[Outlined]) -> Vec<&'a str> {
         let mut texts = Vec::new();
-        for key in code.filter_map(|code| code.disclaimer.as_ref()) {
-            if let Some(text) = self.words.find(&format!("disclaimer.{key}"))
+        for key in calculations.iter().flat_map(|it| &it.code).filter_map(|(code, _)| code.disclaimer.as_ref()) {
+            if let Some(text) = self.words.find(&["disclaimer.", key].concat())
                 && !texts.contains(&text)
             {
                 texts.push(text);
             }
         }
-        texts.into_iter()
+        texts
     }
 
-    fn request(&self, calculation: &Calculation, is_open: bool) -> Element {
-        if self.basis == Basis::Served && json::canonical(&calculation.request).len() > LONGEST_SERVED_REQUEST {
-            return element("p.note.long-request").child(self.words.text("document.longRequest"));
-        }
-        element("details.request")
-            .maybe("open", is_open.then_some(""))
-            .child(element("summary").child(self.words.text("document.request")))
-            .child(value_list(&calculation.request, self.output()))
-    }
-
-    fn output(&self) -> Output {
-        match self.basis {
-            Basis::Served | Basis::Preview { .. } => Output::Html,
-            Basis::Verified | Basis::Unconfirmed => Output::Any,
-        }
+    fn request(&self, parent: &mut Element, calculation: &Outlined, is_open: bool) {
+        let Some(request) = &calculation.request else {
+            parent.child("p.note.long-request").text(self.words.text("document.longRequest"));
+            return;
+        };
+        let mut details = parent.child("details.request").maybe("open", is_open.then_some(""));
+        details.child("summary").text(self.words.text("document.request"));
+        value_list(&mut details, request);
     }
 
     /// `kind` is `summary` or `explanation`.
-    fn prose(&self, kind: &str, heading: &'static str, text: &str) -> Element {
-        element("section")
-            .class(kind)
-            .class("claimed")
-            .child(element(heading).child(self.words.text(&format!("document.{kind}"))))
-            .child(theirs("p.prose", text, Some(&self.content.language)))
+    fn prose(&self, parent: &mut Element, kind: &str, heading: &'static str, text: &str) {
+        let mut section = parent.child("section").class(kind).class("claimed");
+        section.child(heading).text(self.words.text(&format!("document.{kind}")));
+        section.theirs("p.prose", text, Some(&self.outline.language));
+    }
+
+    fn is_preview(&self) -> bool {
+        matches!(self.basis, Basis::Preview { .. })
     }
 }
 
-impl<'a> From<&'a [Block]> for Sorted<'a> {
-    fn from(blocks: &'a [Block]) -> Self {
+impl<'a> From<&'a Outlined<'_>> for Sorted<'a> {
+    fn from(calculation: &'a Outlined) -> Self {
         let mut sorted = Self::default();
         let mut is_leading = true;
-        for block in blocks {
+        for block in calculation.view().into_iter().flat_map(|view| &view.blocks) {
             is_leading &= matches!(block, Block::Verdict { .. } | Block::Text { .. } | Block::Notice { .. });
             match block {
                 Block::Facts { .. } => sorted.facts.push(block),
@@ -310,10 +310,17 @@ impl<'a> From<&'a [Block]> for Sorted<'a> {
     }
 }
 
-fn count_of_facts(blocks: &[&Block]) -> usize {
-    blocks.iter().map(|block| if let Block::Facts { items } = block { items.len() } else { 0 }).sum()
+/// Whether its plugin is bundled. The verdicts of those are sentences that say all that a mark and a status would.
+fn has_plain_verdicts(calculation: &Outlined) -> bool {
+    calculation.code.first().is_some_and(|(plugin, _)| plugin.provenance == Provenance::Bundled)
 }
 
-fn code_of(content: &Content) -> Vec<Vec<Code>> {
-    content.calculations.iter().map(|calculation| Code::of(calculation, released(), None)).collect()
+/// `None` unless the publisher wrote one.
+fn label_of<'a>(number: usize, Outlined { label, .. }: &'a Outlined) -> Option<&'a str> {
+    let is_made_up = |word: &&str| label.strip_prefix(word).is_some_and(|rest| rest == format!(" {number}"));
+    (!label.is_empty() && !MADE_UP_LABELS.iter().any(is_made_up)).then_some(label)
+}
+
+fn count_of_facts(blocks: &[&Block]) -> usize {
+    blocks.iter().map(|block| if let Block::Facts { items } = block { items.len() } else { 0 }).sum()
 }

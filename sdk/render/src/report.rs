@@ -6,18 +6,20 @@ use answerd_document::verify::{Conclusion, Finding, Found, Outcome, Report, Show
 use answerd_document::{Code, Digest, Document, Instant, json};
 use serde::{Deserialize, Serialize};
 
-use crate::{Element, Words, document, element, name_of};
+use crate::{Element, Words, document, name_of};
 
 /// A longer list of the reader's files ends in a count.
 const MOST_NAMED: usize = 10;
 
 /// The conclusion, the five checks, and the document unless it is false.
-pub fn whole(report: &Report, words: &Words) -> Element {
-    element("div.report")
-        .child(conclusion(report, words))
-        .child(element("p.kicker").child(words.text("report.checks")))
-        .child(checks(report, words))
-        .children(report.shown().map(|shown| shown_document(shown, report, words)))
+pub fn whole(parent: &mut Element, report: &Report, words: &Words) {
+    let whole = &mut parent.child("div.report");
+    conclusion(whole, report, words);
+    whole.child("p.kicker").text(words.text("report.checks"));
+    checks(whole, report, words);
+    if let Some(shown) = report.shown() {
+        shown_document(whole, shown, report, words);
+    }
 }
 
 /// What `answerd verify --json` prints.
@@ -123,69 +125,86 @@ pub fn detail(finding: &Finding, words: &Words) -> String {
 }
 
 /// What verifying does not prove.
-pub fn not_proved(words: &Words) -> Element {
-    element("div.not-proved")
-        .child(element("p.kicker").child(words.text("report.notProvedTitle")))
-        .child(element("p").child(words.text("report.notProved")))
+pub fn not_proved(parent: &mut Element, words: &Words) {
+    let mut limits = parent.child("div.not-proved");
+    limits.child("p.kicker").text(words.text("report.notProvedTitle"));
+    limits.child("p").text(words.text("report.notProved"));
 }
 
 /// The headline, its reason, and what to do next.
-fn conclusion(report: &Report, words: &Words) -> Element {
-    let reason = Keyed::from(report.reason()).with(|key, values| words.phrase(key, values));
-    let trusts = matches!(report.shown(), Some(Shown::Verified(_))).then(|| match report.keys_from() {
-        Some(site) => words.phrase("report.trustsSite", &[("site", site)]),
-        None => words.phrase("report.trustsFile", &[]),
-    });
+fn conclusion(parent: &mut Element, report: &Report, words: &Words) {
+    let conclusion = &mut parent.child("div.conclusion").attribute("data-conclusion", &name_of(&report.conclusion()));
+    conclusion.child("p.headline").text(headline(report, words));
+    Keyed::from(report.reason()).phrase(conclusion.child("p"), words);
+    for finding in report.dating().iter().filter(|it| is_warning(it)) {
+        dated(conclusion, finding, words);
+    }
+
     let unmatched = report.unmatched();
-    let unmatched = (!unmatched.is_empty()).then(|| {
+    if !unmatched.is_empty() {
         let (named, more) = unmatched.split_at(unmatched.len().min(MOST_NAMED));
         let more = if more.is_empty() { String::new() } else { format!(" (+{})", more.len()) };
-        words.phrase("report.unmatched", &[("names", &(named.join(", ") + &more))])
-    });
+        words.phrase(&mut conclusion.child("p"), "report.unmatched", &[("names", &(named.join(", ") + &more))]);
+    }
 
-    element("div.conclusion")
-        .attribute("data-conclusion", name_of(&report.conclusion()))
-        .child(element("p.headline").child(headline(report, words)))
-        .child(element("p").children(reason))
-        .children(report.dating().iter().filter(|it| is_warning(it)).map(|it| dated(it, words)))
-        .children(unmatched.map(|parts| element("p").children(parts)))
-        .child(element("p.next").child(next_step(report, words)))
-        .children(trusts.map(|parts| element("p").children(parts)))
+    conclusion.child("p.next").text(next_step(report, words));
+    if let Some(Shown::Verified(_)) = report.shown() {
+        let trusts = &mut conclusion.child("p");
+        match report.keys_from() {
+            Some(site) => words.phrase(trusts, "report.trustsSite", &[("site", site)]),
+            None => words.phrase(trusts, "report.trustsFile", &[]),
+        }
+    }
 }
 
-fn checks(report: &Report, words: &Words) -> Element {
-    let row = |(check, finding): (&str, &Finding)| {
-        let keyed = Keyed::from(finding);
-        let outcome = name_of(&finding.outcome);
-        let cause = finding.cause.as_deref().map(|cause| element("dd.cause").attribute("lang", "en").child(cause));
-        element("div.finding")
-            .attribute("data-check", check)
-            .attribute("data-outcome", &outcome)
-            .attribute("data-key", &keyed.key)
-            .child(element("dt").child(words.text(&format!("check.{check}"))))
-            .child(element("dd.outcome").child(words.text(&format!("outcome.{outcome}"))))
-            .child(element("dd").children(keyed.with(|key, values| words.phrase(key, values))))
-            .children(cause)
-    };
-    let when = words.phrase("report.checkedAt", &[("checkedAt", &report.checked_at().to_string())]);
-    element("div.checks")
-        .child(element("dl.findings").children(report.findings().named().map(row)))
-        .child(element("p.note").children(when))
+fn checks(parent: &mut Element, report: &Report, words: &Words) {
+    let mut checks = parent.child("div.checks");
+    let mut list = checks.child("dl.findings");
+    for (name, finding) in report.findings().named() {
+        check(&mut list, name, finding, words);
+    }
+    drop(list);
+    words.phrase(&mut checks.child("p.note"), "report.checkedAt", &[("checkedAt", &report.checked_at().to_string())]);
+}
+
+fn check(list: &mut Element, name: &str, finding: &Finding, words: &Words) {
+    let keyed = Keyed::from(finding);
+    let outcome = name_of(&finding.outcome);
+    let mut row = list
+        .child("div.finding")
+        .attribute("data-check", name)
+        .attribute("data-outcome", &outcome)
+        .attribute("data-key", &keyed.key);
+    row.child("dt").text(words.text(&format!("check.{name}")));
+    row.child("dd.outcome").text(words.text(&format!("outcome.{outcome}")));
+    keyed.phrase(row.child("dd"), words);
+    cause(&mut row, "dd.cause", finding);
 }
 
 /// The document from the bytes that were checked, between who signed it and what that does not prove.
-fn shown_document(shown: Shown, report: &Report, words: &Words) -> Element {
-    let (title, document) = match shown {
-        Shown::Verified(verified) => ("report.verified", document::verified(verified, words)),
-        Shown::Unconfirmed(signed) => {
-            let is_closed = report.conclusion() == Conclusion::Closed;
-            (if is_closed { "report.closed" } else { "report.unconfirmed" }, document::unconfirmed(signed, words))
-        }
+fn shown_document(parent: &mut Element, shown: Shown, report: &Report, words: &Words) {
+    let whole = &mut parent.child("div.shown");
+    signature(whole, shown, report, words);
+    match shown {
+        Shown::Verified(verified) => document::verified(whole, verified, words),
+        Shown::Unconfirmed(signed) => document::unconfirmed(whole, signed, words),
+    }
+    not_proved(whole, words);
+}
+
+fn signature(parent: &mut Element, shown: Shown, report: &Report, words: &Words) {
+    let title = match shown {
+        Shown::Verified(_) => "report.verified",
+        Shown::Unconfirmed(_) if report.conclusion() == Conclusion::Closed => "report.closed",
+        Shown::Unconfirmed(_) => "report.unconfirmed",
     };
+    let signature = &mut parent.child("div.signature");
+    signature.child("p.kicker").text(words.text(title));
 
     let signed = shown.signed();
     let is_trusted = report.findings().signer.outcome == Outcome::Ok;
-    let signer = words.phrase(
+    words.phrase(
+        &mut signature.child("p"),
         if is_trusted { "report.signedBy" } else { "report.claimsSigner" },
         &[
             ("origin", &signed.statement.origin),
@@ -193,19 +212,22 @@ fn shown_document(shown: Shown, report: &Report, words: &Words) -> Element {
             ("key", &signed.keyid.hex()[..16]),
         ],
     );
-    let title = element("p.kicker").child(words.text(title));
-    let dating = report.dating().iter().filter(|it| !is_warning(it));
-    let cause = |it: &Finding| it.cause.as_deref().map(|cause| element("p.cause").attribute("lang", "en").child(cause));
-    let dating = dating.flat_map(|it| [dated(it, words)].into_iter().chain(cause(it)));
-    element("div.shown")
-        .child(element("div.signature").child(title).child(element("p").children(signer)).children(dating))
-        .child(document)
-        .child(not_proved(words))
+    for finding in report.dating().iter().filter(|it| !is_warning(it)) {
+        dated(signature, finding, words);
+        cause(signature, "p.cause", finding);
+    }
 }
 
-fn dated(finding: &Finding, words: &Words) -> Element {
+fn dated(parent: &mut Element, finding: &Finding, words: &Words) {
     let keyed = Keyed::from(finding);
-    element("p").attribute("data-dating", &keyed.key).children(keyed.with(|key, values| words.phrase(key, values)))
+    keyed.phrase(parent.child("p").attribute("data-dating", &keyed.key), words);
+}
+
+/// Any technical cause, which is always in English.
+fn cause(parent: &mut Element, name: &'static str, finding: &Finding) {
+    if let Some(cause) = &finding.cause {
+        parent.child(name).attribute("lang", "en").text(cause);
+    }
 }
 
 /// Whether a finding about the date is shown by the headline, where nobody misses it.
@@ -233,6 +255,10 @@ impl From<&Finding> for Keyed {
 }
 
 impl Keyed {
+    fn phrase(&self, mut element: Element, words: &Words) {
+        self.with(|key, values| words.phrase(&mut element, key, values));
+    }
+
     /// Words it, given the key of its text and its values.
     fn with<T>(&self, word: impl FnOnce(&str, &[(&str, &str)]) -> T) -> T {
         let values: Vec<_> = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();

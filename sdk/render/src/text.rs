@@ -1,6 +1,7 @@
 //! Elements as plain text. Only our own headings and findings start a line, so no other text can pose as one.
 
-use crate::{Element, Part, inert};
+use crate::tree::{self, Node, Part};
+use crate::{Element, inert};
 
 const INLINE: [&str; 8] = ["a", "bdi", "code", "del", "ins", "span", "strong", "time"];
 const INDENT: &str = "  ";
@@ -8,16 +9,14 @@ const INDENT: &str = "  ";
 /// The widths of a finding's first two columns.
 const COLUMNS: [usize; 2] = [13, 9];
 
-impl Element {
-    /// Safe to print in a terminal.
-    pub fn to_text(&self) -> String {
-        let mut lines = Vec::new();
-        add_lines(self, INDENT, &mut lines);
-        lines.iter().flat_map(|line| [line.trim_end_matches(' '), "\n"]).collect()
-    }
+/// What `write` lays out, safe to print in a terminal.
+pub fn to_text(write: impl FnOnce(&mut Element)) -> String {
+    let mut lines = Vec::new();
+    add_content(&tree::of(write), INDENT, &mut lines);
+    lines.iter().flat_map(|line| [line.trim_end_matches(' '), "\n"]).collect()
 }
 
-fn add_lines(element: &Element, margin: &str, lines: &mut Vec<String>) {
+fn add_lines(element: &Node, margin: &str, lines: &mut Vec<String>) {
     let children = &element.children[..];
     match element.tag {
         _ if element.has_class("headline") => lines.push(one_line(children)),
@@ -76,7 +75,7 @@ fn add_finding(cells: &[Part], lines: &mut Vec<String>) {
     lines.extend(cells[3..].chunks(1).map(|cause| format!("{below}{}", one_line(cause))));
 }
 
-fn as_block(part: &Part) -> Option<&Element> {
+fn as_block(part: &Part) -> Option<&Node> {
     match part {
         Part::Element(element) if !INLINE.contains(&element.tag) => Some(element),
         _ => None,
@@ -94,10 +93,9 @@ fn without_breaks(text: &str) -> String {
 fn text_of(parts: &[Part]) -> String {
     let of_part = |part: &Part| match part {
         Part::Text(text) => text.clone(),
-        Part::Written(_) => unreachable!("a tree for HTML alone never leaves this crate"),
         Part::Element(element) => {
             let text = text_of(&element.children);
-            match element.get("href") {
+            match &element.href {
                 _ if element.has_class("mark") => format!("[{text}]"),
                 Some(address) if address.starts_with("http") => format!("{text} <{address}>"),
                 _ => text,

@@ -1,43 +1,44 @@
 //! Any JSON value as nested lists that a person can read. Nothing is left out or cut short.
 
-use answerd_document::json;
+use answerd_document::json::Canonical;
 use serde_json::Value;
 
-use crate::{Element, Output, element};
+use crate::Element;
 
-pub fn value_html(value: &Value) -> String {
-    value_list(value, Output::Html).to_html()
-}
-
-pub(crate) fn value_list(value: &Value, output: Output) -> Element {
+pub fn value_list(parent: &mut Element, value: &Value) {
     match value {
-        _ if is_short(value) => element("p").child(short(value, output)),
-        Value::Array(items) => element("ol.values").children(items.iter().map(|it| output.item(list_item(it, output)))),
-        _ => element("ul.values").children(fields_of(value).into_iter().map(|it| output.item(field_item(it, output)))),
+        _ if is_short(value) => short(&mut parent.child("p"), value),
+        Value::Array(items) => {
+            let mut list = parent.child("ol.values");
+            items.iter().for_each(|item| list_item(&mut list.child("li"), item));
+        }
+        _ => {
+            let mut list = parent.child("ul.values");
+            fields_of(value).into_iter().for_each(|(name, value)| field(&mut list.child("li"), name, value));
+        }
     }
 }
 
 /// An object of short fields, such as one fact, takes one line.
-fn list_item(value: &Value, output: Output) -> Element {
+fn list_item(item: &mut Element, value: &Value) {
     let fields = fields_of(value);
-    if fields.is_empty() || !fields.iter().all(|(_, field)| is_short(field)) {
-        return element("li").child(value_list(value, output));
+    if fields.is_empty() || !fields.iter().all(|(_, value)| is_short(value)) {
+        return value_list(item, value);
     }
-    let mut line = element("li");
-    for (index, (name, field)) in fields.into_iter().enumerate() {
-        line =
-            line.children((index > 0).then_some("; ")).child(field_name(name)).child(" ").child(short(field, output));
+    for (index, (name, value)) in fields.into_iter().enumerate() {
+        if index > 0 {
+            item.text("; ");
+        }
+        field(item, name, value);
     }
-    line
 }
 
-fn field_item((name, value): (&String, &Value), output: Output) -> Element {
-    let item = element("li").child(field_name(name));
-    if is_short(value) { item.child(" ").child(short(value, output)) } else { item.child(value_list(value, output)) }
-}
-
-fn field_name(name: &str) -> Element {
-    element("span.field").child(element("bdi").child(name)).child(":")
+fn field(item: &mut Element, name: &str, value: &Value) {
+    let mut label = item.child("span.field");
+    label.child("bdi").text(name);
+    label.text(":");
+    drop(label);
+    if is_short(value) { short(item.text(" "), value) } else { value_list(item, value) }
 }
 
 /// A plain value, an empty object, or a list of plain values.
@@ -50,19 +51,26 @@ fn is_short(value: &Value) -> bool {
 }
 
 /// In a list, texts stand in quotes, so that a comma in one cannot be taken for the next.
-fn short(value: &Value, output: Output) -> Element {
-    let as_json = |value| element("bdi").child(&*String::from_utf8_lossy(&json::canonical(value)));
+fn short(parent: &mut Element, value: &Value) {
     match value {
-        Value::String(text) if !text.is_empty() => element("bdi").child(text.as_str()),
-        Value::Array(items) if !items.is_empty() => {
-            let mut list = element("span");
-            for (index, item) in items.iter().enumerate() {
-                list = list.children((index > 0).then_some(", ")).child(output.item(as_json(item)));
-            }
-            list
+        Value::String(text) if !text.is_empty() => {
+            parent.child("bdi").text(text);
         }
-        _ => as_json(value),
+        Value::Array(items) if !items.is_empty() => {
+            let mut list = parent.child("span");
+            for (index, item) in items.iter().enumerate() {
+                if index > 0 {
+                    list.text(", ");
+                }
+                as_json(&mut list, item);
+            }
+        }
+        _ => as_json(parent, value),
     }
+}
+
+fn as_json(parent: &mut Element, value: &Value) {
+    parent.child("bdi").text(Canonical::of(value).text());
 }
 
 fn fields_of(value: &Value) -> Vec<(&String, &Value)> {

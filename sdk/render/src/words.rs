@@ -1,12 +1,13 @@
 //! The words of each language, from the files in `sdk/web/locales`.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use answerd_document::NoAddress;
 use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
 
-use crate::{Part, element, name_of};
+use crate::{Element, name_of};
 
 static LOCALES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../web/locales");
 
@@ -14,7 +15,7 @@ static LOCALES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../web/locales");
 pub struct Words {
     tag: &'static str,
     source: &'static str,
-    texts: HashMap<String, String>,
+    texts: FxHashMap<String, String>,
 }
 
 impl Words {
@@ -61,27 +62,29 @@ impl Words {
         self.pieces(key, values).collect()
     }
 
-    /// The same as parts, in which a value cannot reorder the words around it.
-    pub fn phrase(&self, key: &str, values: &[(&str, &str)]) -> Vec<Part> {
-        let part = |(index, piece): (usize, String)| match index % 2 {
-            0 => Part::from(piece),
-            _ => element("bdi").child(piece).into(),
-        };
-        self.pieces(key, values).enumerate().map(part).collect()
+    /// The same as the content of an element, in which a value cannot reorder the words around it.
+    pub fn phrase(&self, parent: &mut Element, key: &str, values: &[(&str, &str)]) {
+        for (index, piece) in self.pieces(key, values).enumerate() {
+            if index % 2 == 0 {
+                parent.text(&piece);
+            } else {
+                parent.child("bdi").text(&piece);
+            }
+        }
     }
 
     /// Our words and the values, by turns.
-    fn pieces(&self, key: &str, values: &[(&str, &str)]) -> impl Iterator<Item = String> {
+    fn pieces<'a>(&'a self, key: &str, values: &[(&str, &'a str)]) -> impl Iterator<Item = Cow<'a, str>> {
         self.text(key).split(['{', '}']).enumerate().map(move |(index, piece)| {
             if index % 2 == 0 {
-                return piece.to_owned();
+                return piece.into();
             }
             let given = values.iter().find(|(name, _)| *name == piece);
-            let (name, value) = given.unwrap_or_else(|| panic!("{key} needs the value {piece}"));
-            match *name {
-                "reason" => self.find(&format!("reason.{value}")).unwrap_or(value).to_owned(),
-                _ if name.ends_with("At") => format!("{} {} UTC", &value[..10], &value[11..16]),
-                _ => (*value).to_owned(),
+            let &(name, value) = given.unwrap_or_else(|| panic!("{key} needs the value {piece}"));
+            match name {
+                "reason" => self.find(&format!("reason.{value}")).unwrap_or(value).into(),
+                _ if name.ends_with("At") => format!("{} {} UTC", &value[..10], &value[11..16]).into(),
+                _ => value.into(),
             }
         })
     }

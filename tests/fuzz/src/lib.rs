@@ -15,7 +15,7 @@ use answerd_document::{
     Address, Artifacts, Bundle, Calculation, Digest, Document, Envelope, Instant, SigningKey, Statement, TrustFile,
     json, released,
 };
-use answerd_render::{Words, report};
+use answerd_render::{Element, Words, report, to_html, to_text};
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -70,9 +70,9 @@ fn check(bundle: Result<Bundle, verify::Finding>, served: Option<&Served>) -> St
     let verifier = Verifier { trust: Some(&trust), vouchers, now, site, with, bundled: released(), replay: &Agreeing };
     let checked = bundle.map_or_else(|finding| Report::unopened(finding, now), |it| verify::verify(&it, &verifier));
 
-    let tree = report::whole(&checked, Words::english());
-    assert!(!tree.to_html().contains("<script"));
-    let text = tree.to_text();
+    let whole = |parent: &mut Element| report::whole(parent, &checked, Words::english());
+    assert!(!to_html(whole).contains("<script"));
+    let text = to_text(whole);
     assert!(!text.contains(|letter| letter != '\n' && answerd_render::is_unsafe(letter)));
     assert_eq!(text.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '#'])).count(), 6);
     text.split_inclusive('\n').filter(|line| !line.starts_with(&" ".repeat(22))).collect()

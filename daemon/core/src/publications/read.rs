@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use answerd_api::{Error, PublicId, Reason, Result};
-use answerd_document::{Digest, Document, Instant, json};
+use answerd_document::{Digest, Document, Instant, Invalid, json};
+use answerd_render::Outline;
 use answerd_storage::{self as storage, Cause, End, Phase, Publication, Record};
 
 use super::{Publications, damaged, decide};
@@ -36,8 +37,8 @@ pub enum Closed {
 pub struct OpenPage(Record);
 
 /// A document, which counts against the budget until this is dropped.
-pub struct Parsed {
-    pub document: Document,
+pub struct Parsed<T = Document> {
+    pub document: T,
     _share: Share,
 }
 
@@ -85,7 +86,13 @@ impl Publications {
     /// The document of a record that was just opened.
     pub async fn document(&self, record: &Record) -> Result<Parsed, Closed> {
         let (bytes, share) = self.body(record).await?;
-        Ok(parse(&bytes, share)?)
+        Ok(parse(&bytes, share, Document::parse_own)?)
+    }
+
+    /// As much of it as its public page shows.
+    pub async fn outline(&self, record: &Record) -> Result<Parsed<Outline<'static>>, Closed> {
+        let (bytes, share) = self.body(record).await?;
+        Ok(parse(&bytes, share, Outline::of_own)?)
     }
 
     /// Reads a document for the person who approves it. One is read at a time, so the budget never refuses it.
@@ -93,7 +100,7 @@ impl Publications {
         let _only_one = self.reading_for_approval.lock().await;
         let share = self.budget.privileged_share();
         share.grow(record.size)?;
-        parse(&self.store().body(record).await?, share)
+        parse(&self.store().body(record).await?, share, Document::parse_own)
     }
 }
 
@@ -120,11 +127,11 @@ fn why_closed(record: &Record, now: Instant) -> Closed {
     }
 }
 
-fn parse(bytes: &[u8], share: Share) -> Result<Parsed> {
+fn parse<T>(bytes: &[u8], share: Share, read: fn(&[u8]) -> Result<T, Invalid>) -> Result<Parsed<T>> {
     sized(bytes.len(), || {
         share.grow(json::parsed_size(bytes))?;
         let unread = |_| damaged("a stored document is of a format that this release does not read");
-        Ok(Parsed { document: Document::parse_own(bytes).map_err(unread)?, _share: share })
+        Ok(Parsed { document: read(bytes).map_err(unread)?, _share: share })
     })
 }
 

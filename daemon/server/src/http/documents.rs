@@ -131,9 +131,9 @@ async fn render_and_cache(app: &App, page: &OpenPage) -> Result<Bytes, Closed> {
     let is_compromised = registry.is_compromised(publication.key);
 
     let render = async {
-        let parsed = parts.publications.document(record).await?;
+        let parsed = parts.publications.outline(record).await?;
         let signature = pages::Signature { origin, is_compromised, document: record.document, publication };
-        let write = || pages::publication(&parts.base_url, &parsed.document.content, signature);
+        let write = || pages::publication(&parts.base_url, &parsed.document, signature);
         Ok(sized(record.size as usize, write).into_bytes())
     };
     let edition = edition_of(page, is_compromised);

@@ -1,7 +1,7 @@
 //! What is around every page: its head, the site's header and its links.
 
-use answerd_render::Words;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use answerd_render::{Element, Words, write_html};
+use maud::{DOCTYPE, Markup, Render, html};
 
 use super::assets::{self, Script};
 
@@ -24,6 +24,15 @@ pub(super) enum Kind {
     Console,
 }
 
+/// Puts what a layout of the renderer writes into a template.
+pub(super) struct Elements<F: Fn(&mut Element)>(pub F);
+
+impl<F: Fn(&mut Element)> Render for Elements<F> {
+    fn render_to(&self, html: &mut String) {
+        write_html(html, &self.0);
+    }
+}
+
 impl Site<'_> {
     /// The public URL's path, without a last slash. Links within the site start with it.
     pub fn prefix(&self) -> &str {
@@ -36,12 +45,8 @@ impl Site<'_> {
     }
 
     /// A text with its values.
-    pub(super) fn said(self, key: &str, values: &[(&str, &str)]) -> Markup {
-        let mut html = String::new();
-        for part in self.words.phrase(key, values) {
-            part.write_html(&mut html);
-        }
-        PreEscaped(html)
+    pub(super) fn said(self, key: &str, values: &[(&str, &str)]) -> impl Render {
+        Elements(move |parent| self.words.phrase(parent, key, values))
     }
 
     /// The keys and the offline verifier, as items of a list.

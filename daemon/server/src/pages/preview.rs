@@ -2,11 +2,11 @@
 
 use answerd_api::text;
 use answerd_document::{Calculation, Digest, Document, json};
-use answerd_render::{Words, document, value_html};
+use answerd_render::{Words, document, value_list};
 use answerd_storage::Record;
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use super::layout::{Kind, Site};
+use super::layout::{Elements, Kind, Site};
 
 /// A result of more bytes than this is left to the file, which the preview links to.
 const LONGEST_RESULT: usize = 256 << 10;
@@ -25,7 +25,7 @@ pub fn preview(
     let stamp = words.text(if record.publication().is_some() { "preview.copy" } else { "document.unsigned" });
     let main = html! {
         (banner(site, record))
-        (PreEscaped(document::preview(content, stamp, words)))
+        (Elements(|parent| document::preview(parent, content, stamp, words)))
         section.disclosure {
             h2 { (words.text("disclosure.title")) }
             p { (words.text("disclosure.help")) }
@@ -81,8 +81,8 @@ fn disclosed(site: Site, calculation: &Calculation, is_shared: impl Fn(Digest) -
                 @if is_short {
                     details.full-result {
                         summary { (site.words.text("disclosure.result")) }
-                        (PreEscaped(value_html(&calculation.answer)))
-                        (PreEscaped(value_html(&calculation.result)))
+                        (Elements(|parent| value_list(parent, &calculation.answer)))
+                        (Elements(|parent| value_list(parent, &calculation.result)))
                     }
                 } @else {
                     (site.words.text("disclosure.longResult"))

@@ -1,14 +1,14 @@
 //! A published page: the button that verifies it, the document, and what a reader needs to check it elsewhere.
 
 use answerd_api::text;
-use answerd_document::{Content, Digest};
-use answerd_render::{Words, document, report};
+use answerd_document::Digest;
+use answerd_render::{Outline, Words, document, report};
 use answerd_storage::{Correction, Publication};
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use qrcode::QrCode;
 use qrcode::render::svg;
 
-use super::layout::{Kind, Site};
+use super::layout::{Elements, Kind, Site};
 
 /// Who signed a document, and on what terms.
 #[derive(Clone, Copy)]
@@ -19,8 +19,8 @@ pub struct Signature<'a> {
     pub publication: &'a Publication,
 }
 
-pub fn publication(base_url: &str, content: &Content, signature: Signature) -> String {
-    let site = Site { base_url, words: Words::among(&content.language) };
+pub fn publication(base_url: &str, outline: &Outline, signature: Signature) -> String {
+    let site = Site { base_url, words: Words::among(&outline.language) };
     let correction = signature.publication.history.correction;
     let main = html! {
         @if let Some(correction) = correction { (corrected(site, correction)) }
@@ -32,10 +32,13 @@ pub fn publication(base_url: &str, content: &Content, signature: Signature) -> S
         }
         div #verifier data-base=(base_url) data-public-id=(signature.publication.public_id) {}
         // Verifying puts the document from the checked bytes in its place.
-        div #document { (PreEscaped(document::served(content, site.words))) (PreEscaped(report::not_proved(site.words).to_html())) }
+        div #document {
+            (Elements(|parent| document::served(parent, outline, site.words)))
+            (Elements(|parent| report::not_proved(parent, site.words)))
+        }
         (check_elsewhere(site, signature))
     };
-    let question = text::shortened(content.question.clone(), 160);
+    let question = text::shortened(outline.question.clone(), 160);
     let title =
         if correction.is_some() { site.words.say("page.correctedTitle", &[("question", &question)]) } else { question };
     site.page(&title, Kind::Publication, main)

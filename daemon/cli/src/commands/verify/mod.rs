@@ -8,7 +8,7 @@ use answerd_core::files;
 use answerd_core::settings::Settings;
 use answerd_document::verify::{Conclusion, Outcome, Report};
 use answerd_document::{Address, Bundle};
-use answerd_render::{Words, report};
+use answerd_render::{Words, report, to_text};
 use anyhow::{Result, anyhow};
 pub use inputs::read_trust;
 
@@ -126,7 +126,7 @@ fn print(report: &Report, words: &Words, out: &mut Lines) {
 
     // These six are the only lines that start with a word.
     let mut styles = [headline_style].into_iter().chain(check_styles);
-    for line in report::whole(report, words).to_text().lines() {
+    for line in to_text(|parent| report::whole(parent, report, words)).lines() {
         match line.starts_with(char::is_alphabetic).then(|| styles.next()).flatten() {
             Some(style) => out.styled(style, line),
             None => out.line(line),
