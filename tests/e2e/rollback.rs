@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use answerd_core::marks;
 use answerd_document::Instant;
 use answerd_storage::embedded::{self, Disk};
 use answerd_storage::{Change, Event, Guard, InstalledPlugin};
@@ -18,8 +19,10 @@ fn rolled_back(home: &TempDir, end: fn(&mut Daemon)) -> (Daemon, Publication) {
 
     daemon.restart();
     daemon.revoke(&page).ok();
-    let events = daemon.events().len();
-    eventually("the mark follows the log", || folder_holds(home.path(), &format!("\"events\":{events}")));
+    let events = daemon.events().len() as u64;
+    let keys = daemon.get("/keys").ok();
+    let mark = || marks::of_log(home.path(), keys["origin"].as_str().unwrap());
+    eventually("the mark follows the log", || mark().is_some_and(|mark| mark.events == events));
     end(&mut daemon);
     fs::rename(&daemon.data, daemon.file("complete")).unwrap();
     fs::rename(daemon.file("copy"), &daemon.data).unwrap();
