@@ -129,16 +129,16 @@ impl Content {
 
     /// A document is in the oldest format that can hold it, so that the most verifiers read it.
     pub fn format_for(publisher: Option<&Publisher>, calculations: &[Calculation]) -> u32 {
-        let has_credits = calculations.iter().flat_map(Calculation::credits).any(|(_, credits)| credits.is_some());
+        let has_credits = calculations.iter().flat_map(Calculation::credits).any(|credits| credits.is_some());
         if publisher.is_some() || has_credits { 2 } else { 1 }
     }
 }
 
 impl Calculation {
-    /// The name and credits of its plugin, and then of each package.
-    pub fn credits(&self) -> impl Iterator<Item = (&str, Option<&Credits>)> {
-        let packages = self.packages.iter().map(|package| (&*package.name, package.credits.as_ref()));
-        [(&*self.plugin.name, self.plugin.credits.as_ref())].into_iter().chain(packages)
+    /// The credits of its plugin, and then of each package.
+    pub fn credits(&self) -> impl Iterator<Item = Option<&Credits>> {
+        let packages = self.packages.iter().map(|package| package.credits.as_ref());
+        [self.plugin.credits.as_ref()].into_iter().chain(packages)
     }
 
     /// The checks and `responseHash` that this calculation's request and pins give with `response`.

@@ -70,7 +70,7 @@ impl<'a> Outlined<'a> {
             request: Some(Cow::Borrowed(&calculation.request)),
             status: calculation.answer["evaluationStatus"].as_str().map(str::to_owned),
             view: sound(View::deserialize(&calculation.view)).ok_or(Cow::Borrowed(&calculation.view)),
-            code: code.iter().cloned().zip(calculation.credits().map(|(_, credits)| credits.cloned())).collect(),
+            code: code.iter().cloned().zip(calculation.credits().map(|credits| credits.cloned())).collect(),
         }
     }
 
