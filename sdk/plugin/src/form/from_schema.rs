@@ -67,10 +67,15 @@ pub fn fitted(producer: &ProducerInfo, request: &Value) -> Form {
 }
 
 impl Builder {
-    /// Adds the fields of a whole request, and gives its template.
+    /// Adds the fields of a whole request, and gives its template. If they cannot give it back exactly, it is JSON.
     fn whole(&mut self, schema: &Value, value: Option<&Value>) -> Value {
         if schema["properties"].is_object() || schema["additionalProperties"] == false {
-            return self.object(schema, &Place { is_required: true, value, ..Place::default() });
+            let template = self.object(schema, &Place { is_required: true, value, ..Place::default() });
+            let form = Form { fields: self.fields.clone(), request: template, ..Form::default() };
+            if value.is_none_or(|request| form.fill(&form.values()) == *request) {
+                return form.request;
+            }
+            self.fields.clear();
         }
         let place = Place { id: ONLY.to_owned(), label: "JSON".to_owned(), is_required: false, value };
         self.add(place.field(schema, Kind::Json))
@@ -96,7 +101,8 @@ impl Builder {
         self.add(place.field(schema, Kind::Json))
     }
 
-    /// The required properties come first. What the schema does not name stays as it is.
+    /// The required properties come first. What the schema does not name stays as it is, and so does a null, which no
+    /// field can hold.
     fn object(&mut self, schema: &Value, place: &Place) -> Value {
         let required: Vec<_> = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
         let mut properties: Vec<_> = schema["properties"].as_object().into_iter().flatten().collect();
@@ -104,12 +110,16 @@ impl Builder {
 
         let mut template = place.value.and_then(Value::as_object).cloned().unwrap_or_default();
         for (name, property) in properties {
+            let value = place.value.and_then(|object| object.get(name));
+            if value.is_some_and(Value::is_null) {
+                continue;
+            }
             let own_label = property["title"].as_str().map_or_else(|| crate::heading(name), str::to_owned);
             let inner = Place {
                 id: joined(&place.id, ".", name),
                 label: joined(&place.label, ": ", &own_label),
                 is_required: place.is_required && required.contains(&&**name),
-                value: place.value.and_then(|object| object.get(name)).filter(|value| !value.is_null()),
+                value,
             };
             template.insert(name.clone(), self.part(property, &inner));
         }

@@ -51,13 +51,16 @@ class Builder {
   }
 
   /**
-   * Adds the fields of a whole request, and gives its template.
+   * Adds the fields of a whole request, and gives its template. If they cannot give it back exactly, it is JSON.
    * @param {Values} schema
    * @param {Json} value
    */
   whole(schema, value) {
     if (isObject(schema.properties) || schema.additionalProperties === false) {
-      return this.object(schema, { id: "", label: "", isRequired: true, value });
+      const template = this.object(schema, { id: "", label: "", isRequired: true, value });
+      const { request } = fill({ fields: this.fields, request: template }, firstValues(this.fields));
+      if (canonical(request) === canonical(value)) return template;
+      this.fields = [];
     }
     return this.#add(fieldAt({ id: ONLY, label: "JSON", isRequired: false, value }, schema, "json"));
   }
@@ -86,7 +89,8 @@ class Builder {
   }
 
   /**
-   * The required properties come first. What the schema does not name stays as it is.
+   * The required properties come first. What the schema does not name stays as it is, and so does a null, which no
+   * field can hold.
    * @param {Values} schema
    * @param {Place} place
    * @returns {Json}
@@ -94,10 +98,10 @@ class Builder {
   object(schema, place) {
     const required = Array.isArray(schema.required) ? schema.required : [];
     const rank = (/** @type {string} */ name) => (required.includes(name) ? required.indexOf(name) : required.length);
-    const properties = Object.entries(asObject(schema.properties));
+    const given = asObject(place.value);
+    const properties = Object.entries(asObject(schema.properties)).filter(([name]) => given[name] !== null);
     properties.sort(([a], [b]) => rank(a) - rank(b) || compareText(a, b));
 
-    const given = asObject(place.value);
     const parts = properties.map(([name, property]) => {
       const { title } = asObject(property);
       const label = typeof title === "string" ? title : heading(name);
