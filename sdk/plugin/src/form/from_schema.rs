@@ -71,9 +71,8 @@ impl Builder {
     fn whole(&mut self, schema: &Value, value: Option<&Value>) -> Value {
         if schema["properties"].is_object() || schema["additionalProperties"] == false {
             let template = self.object(schema, &Place { is_required: true, value, ..Place::default() });
-            let form = Form { fields: self.fields.clone(), request: template, ..Form::default() };
-            if value.is_none_or(|request| form.fill(&form.values()) == *request) {
-                return form.request;
+            if value.is_none_or(|request| filled(&self.fields, template.clone()) == *request) {
+                return template;
             }
             self.fields.clear();
         }
@@ -93,8 +92,7 @@ impl Builder {
         };
 
         let Some(value) = place.value else { return template };
-        let alone = Form { fields: self.fields[first..].to_vec(), request: json!([template]), ..Form::default() };
-        if alone.fill(&alone.values()) == json!([value]) {
+        if filled(&self.fields[first..], json!([template])) == json!([value]) {
             return template;
         }
         self.fields.truncate(first);
@@ -193,6 +191,12 @@ impl Place<'_> {
             ..Field::new(&self.id, &self.label, kind)
         }
     }
+}
+
+/// What a template gives with the values that these fields hold at first.
+fn filled(fields: &[Field], template: Value) -> Value {
+    let form = Form { fields: fields.to_vec(), request: template, ..Form::default() };
+    form.fill(&form.values())
 }
 
 /// `None` for an object, each of whose properties gets fields of its own.

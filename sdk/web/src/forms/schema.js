@@ -40,6 +40,17 @@ export function fittedForm({ id, description, requestSchema, packageAt }, reques
   return { id, title: sentence || heading(id), producer: id, fields: builder.fields, request: template };
 }
 
+/**
+ * Whether a template gives this value with what the fields hold at first.
+ * @param {Field[]} fields
+ * @param {Json} template
+ * @param {Json} value
+ */
+function givesBack(fields, template, value) {
+  const { request } = fill({ fields, request: template }, firstValues(fields));
+  return canonical(request) === canonical(value);
+}
+
 /** Collects the fields of a form, or of one row. */
 class Builder {
   /** @type {Field[]} */
@@ -58,8 +69,7 @@ class Builder {
   whole(schema, value) {
     if (isObject(schema.properties) || schema.additionalProperties === false) {
       const template = this.object(schema, { id: "", label: "", isRequired: true, value });
-      const { request } = fill({ fields: this.fields, request: template }, firstValues(this.fields));
-      if (canonical(request) === canonical(value)) return template;
+      if (givesBack(this.fields, template, value)) return template;
       this.fields = [];
     }
     return this.#add(fieldAt({ id: ONLY, label: "JSON", isRequired: false, value }, schema, "json"));
@@ -79,11 +89,8 @@ class Builder {
     if (type === null) template = this.object(schema, place);
     else if (type !== "group") template = this.#plain(schema, place, type);
     else template = this.isInRow ? this.#add(fieldAt(place, schema, "json")) : this.#group(schema, place);
-    if (place.value === null) return template;
 
-    const fields = this.fields.slice(first);
-    const { request } = fill({ fields, request: [template] }, firstValues(fields));
-    if (canonical(request) === canonical([place.value])) return template;
+    if (place.value === null || givesBack(this.fields.slice(first), [template], [place.value])) return template;
     this.fields.length = first;
     return this.#add(fieldAt(place, schema, "json"));
   }
