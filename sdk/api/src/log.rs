@@ -14,7 +14,7 @@ pub struct LoggedEvent {
     pub change: Logged,
 }
 
-/// `docs/storage.md` says what each means. A public key is in hex.
+/// `docs/architecture.md` says what each means. A public key is in hex.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Logged {

@@ -23,5 +23,5 @@ pub use verify::Verifier;
 
 /// Compiles the examples of the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/api.md")]
 struct Manual;
